@@ -85,3 +85,7 @@ export function objectiveMeasure(records: RunRecord[]): ReadableMeasure | undefi
     read: ({ units }, result) => (unit === undefined ? null : units.comparableValue(result, name, unit)),
   };
 }
+
+/** Whether a run is about scores, and not about time. It is if it has an objective, or scores without a direction. */
+export const isScored = (record: RunRecord): boolean =>
+  runObjective(record) !== null || record.results.metricNames.has(SCORE);

@@ -27,11 +27,11 @@ test("a scored sweep shows scores and no times, on one screen, and ends with its
   const { screen, text } = viewFor(numbered(20), labels, scoredTask, {}, lowest("cost"));
   expect(linesOf(screen)[0]).toMatch(/^rank +solver +solved +mean cost +relative +(best on +)?conclusion$/);
   expect(text).not.toMatch(/PAR-2|median|grows|cooling_schedule| ms +\d/);
-  expect(linesOf(screen)[2]).toMatch(/^ +2 +…temperature=10…moves=1e6 +20\/20 +1109\.5 /);
+  expect(linesOf(screen)[2]).toMatch(/^ +2 +…start_temperature=10…moves=1e6 +20\/20 +1109\.5 /);
   expect([widest(screen) <= 100, linesOf(screen).length <= 24, linesOf(text).at(-1)]).toEqual([
     true,
     true,
-    expect.stringMatching(/^…temperature=1…moves=0e6 wins over …temperature=10…moves=1e6: /),
+    expect.stringMatching(/^…start_temperature=1…moves=0e6 wins over …start_temperature=10…moves=1e6: /),
   ]);
 });
 
@@ -122,7 +122,7 @@ test("a terminal has verdicts and changes in colour, unless NO_COLOR is set, and
     [31, "1 WA"],
     [31, "WA"],
     [32, "best"],
-    [32, "cat wins over"],
+    [31, "3 of 4 tasks accepted"],
   ])
     expect(coloured).toContain(`\u001b[${colour}m${text}`);
   expect(
@@ -131,4 +131,32 @@ test("a terminal has verdicts and changes in colour, unless NO_COLOR is set, and
     [false, true],
     [false, true],
   ]);
+});
+
+test("a shortened label keeps the sign of a value and the name of a flag", () => {
+  const command = (x: string, order: string) =>
+    `sh solve.sh --algorithm simulated-annealing --x ${x} --order ${order} --quiet`;
+  expect(shortLabels([command("-5", "two-opt"), command("1e-3", "or-opt")], 40)).toEqual([
+    "…--x -5 --order two-opt…",
+    "…--x 1e-3 --order or-opt…",
+  ]);
+});
+
+test("a long table keeps its leaders and the solver that failed, which alone has a line about groups", () => {
+  const paths = [...numbered(2, "a"), ...numbered(2, "b")];
+  const labels = range(30).map((k) => `s${k}`);
+  const task = (instance: number, variant: number) =>
+    variant === 3 && instance === 0 ? { verdict: "RTE" } : { solveMs: 1 + variant };
+  const { screen } = viewFor(paths, labels, task);
+  expect([screen.match(/^ +(1 +s0|30 +s3) /gm).length, screen.match(/.* groups.*/g)]).toEqual([
+    2,
+    ["s3 passed 1 of 2 groups: b; failed: a"],
+  ]);
+});
+
+test("scores without a direction are shown in place of times, and close scores are told apart", () => {
+  const task = (_: number, variant: number) => ({ notes: { metrics: { score: [123456.1, 123456.4][variant] } } });
+  const { text } = viewFor(numbered(3), ["a", "b"], task);
+  expect(text).toMatch(/^solver +solved +mean score .*\na +3\/3 +123,456\.1 .*\nb +3\/3 +123,456\.4 /);
+  expect(text).not.toMatch(/PAR-2|speed|leads|tie/);
 });

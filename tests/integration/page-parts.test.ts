@@ -207,6 +207,31 @@ test("a large run's table has its extremes, and a new order lays out only a few 
   ]);
 });
 
+test("a table that is wider than the page wraps its rows, and solvers without any value get no chart", async (context) => {
+  const box = new Sandbox(echoTests(2));
+  const names = range(12).map((k) => `a_long_metric_${k}`);
+  const printing = `sh -c 'cat; printf "%s = 1\\n" ${names.join(" ")} >&2'`;
+  const { out } = await box.run(
+    `d --problem generic --metric ${names.join(" --metric ")} --label m --cmd`,
+    printing,
+    "--cmd",
+    "false",
+    "--cmd",
+    "sh -c false",
+  );
+  const { page, problems } = await open(context, box.path(`${out}/report.html`));
+  const overflowing = await page
+    .locator("html, .scroll")
+    .evaluateAll((all) => all.filter((frame) => frame.scrollWidth > frame.clientWidth).length);
+  await page.selectOption("#duel-0 select[name=first]", "2");
+  expect([
+    overflowing,
+    await page.locator("#solvers .wrapped").count(),
+    await page.locator("#duel-0 .chart").count(),
+    problems,
+  ]).toEqual([0, 1, 0, []]);
+});
+
 test("INVALID and INFEASIBLE look different, and PAR-2 says that it leaves them out", async (context) => {
   const box = new Sandbox({ "d/1.in": "2\n#.\n.#\n3 0\n", "d/2.in": "2\n#.\n.#\n4 0\n", "d/3.in": "2\n#.\n" });
   const { page } = await open(context, box.path(`${(await box.run("d --problem tournament")).out}/report.html`));

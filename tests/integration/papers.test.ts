@@ -69,6 +69,19 @@ test("compare and history export LaTeX too", async (context) => {
   ]);
 });
 
+test("a search with failed tasks exports LaTeX", async () => {
+  const box = new Sandbox(echoTests(10));
+  const { code } = await box.cli([
+    ..."tune d --problem generic --param k=1..3 --budget 20 --out o --export t.tex --cmd".split(" "),
+    "sh -c 'cat; test {k} != 3'",
+  ]);
+  expect([code, box.csv("o/results.csv").some(({ verdict }) => verdict === "RTE"), box.read("t.tex")]).toEqual([
+    0,
+    true,
+    expect.stringContaining("parameter & "),
+  ]);
+});
+
 test("a sweep's figure has what the ranking goes by, and the gap", async () => {
   const box = new Sandbox({ "d/1.in": "1", "d/2.in": "2", "best.txt": "1 5\n2 5\n" });
   const { out } = await box.run(

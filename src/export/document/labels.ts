@@ -6,7 +6,8 @@
 
 import { groupBy } from "../../core/lists.ts";
 
-const WORD_END = /(?<=[/,[ _-])|(?=@)/;
+/** A flag of a command and its value are one word, so that the value keeps its name. */
+const WORD_END = /(?<=[/,[])|(?=@)|(?<= )(?:(?=--?[a-z])|(?<! --?[a-z][\w-]* ))/i;
 const PARAMETER_NAME = /[\w.-]+(?==)/g;
 
 /** A label's family is the labels that start with the same word, so a short one changes along with its wide siblings. */
@@ -25,7 +26,7 @@ function dropSharedWords(labels: string[], width: number): string[] {
   const shorter = split.map((words, index) => {
     if (!wideStarts.has(words[0])) return labels[index];
     const kept = words.map((word, at) => (isShared(at, words) ? "…" : word));
-    const label = kept.join("").replace(/[, _-]?…+/g, "…");
+    const label = kept.join("").replace(/[, ]?…+/g, "…");
     return label.includes("[") ? label : label.replace(/]$/, "");
   });
   return new Set(shorter).size === labels.length ? shorter : labels;

@@ -9,9 +9,10 @@ import { formatRatio } from "./format.ts";
 const pairColumns = ({ columns }: Table, { solvers }: Pairs, pair: number[], measure: number): Column[] =>
   pair.map((solver) => columns[1 + measure * solvers.length + solver]);
 
+const hasValue = ({ cells }: Column): boolean => cells.some((cell) => typeof cell === "number");
+
 /** The indexes of the measures in which both solvers have a value. The first measure is always among them. */
 export function sharedMeasures(whole: Table, pairs: Pairs, pair: number[]): number[] {
-  const hasValue = ({ cells }: Column): boolean => cells.some((cell) => typeof cell === "number");
   return range(pairs.measures.length).filter(
     (measure) => measure === 0 || pairColumns(whole, pairs, pair, measure).every(hasValue),
   );
@@ -29,7 +30,7 @@ function ratioCell(first: Cell, second: Cell, isLowerAhead: boolean): Cell {
   return { value, text: distance < 0.1 ? `${value.toFixed(distance < 0.001 ? 5 : 3)}×` : formatRatio(value) };
 }
 
-/** `counts` has a sentence for each of the two solvers. */
+/** `counts` has a sentence for each of the two solvers. There is no chart where they have no values to draw. */
 export function pairView(
   whole: Table,
   pairs: Pairs,
@@ -45,6 +46,7 @@ export function pairView(
     const more = alone > 0 ? `, and alone solves ${formatThousands(alone)} more` : "";
     return `${pairs.solvers[solver]} is ${ahead} on ${formatThousands(wins)} of ${counted(whole.total, "instance")}${more}.`;
   });
+  if (!hasValue(first) && !hasValue(second)) return { counts };
   const rows = range(rowCount(whole));
   const valueless = rows.filter((row) => first.cells[row] === null || second.cells[row] === null).length;
   const chart = table(
@@ -56,7 +58,10 @@ export function pairView(
       ["ratio", "ratio", (row) => ratioCell(first.cells[row], second.cells[row], direction === "min")],
     ],
     {
-      ...{ title: `${name} on each instance`, total: whole.total, source: whole.source, sample: whole.sample },
+      title: `${name} on each instance`,
+      total: whole.total,
+      source: whole.source,
+      sample: whole.sample,
       plot: { shape: "scatter", direction, file: "scatter.svg" },
       browse: { sortedBy: "ratio" },
       notes: [

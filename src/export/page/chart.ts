@@ -78,7 +78,7 @@ export function pairsContent(whole: Table, pairs: Pairs, key: string): Child[] {
     const { chart, counts } = pairView(whole, pairs, pair, chosen);
     const content = [
       ...counts.map((sentence) => element("p", sentence)),
-      ...(chart ? chartContent(chart, key) : [note("One of them has no value in this measure.")]),
+      ...(chart ? chartContent(chart, key) : [note("They have no values to set against each other.")]),
     ];
     body.replaceChildren(element("div", ...(pair[0] === pair[1] ? ["Choose two different solvers."] : content)));
   };

@@ -166,7 +166,7 @@ function drawCurves(chart: Table, all: Point[], width: number): Drawing {
     reference && Plot.ruleY([reference.value], DASHED),
     reference && Plot.text([reference.value], { y: Number, text: () => reference.label, frameAnchor: "right", dy: 9 }),
     Plot.ruleX(flagged.filter(hasMark("wary")), { x: "x", stroke: "var(--wary)", ...DASHED }),
-    hasNames && Plot.ruleX(flagged.filter(hasMark("bad")), { x: "x", stroke: "var(--bad)", ...DASHED }),
+    hasNames && Plot.ruleX(flagged.filter(hasMark("bad")), { x: "x", stroke: "var(--bad)", strokeOpacity: 0.6 }),
     isBand
       ? Plot.areaY(ranged, { ...bar, fill: "paint", fillOpacity: 0.2 })
       : Plot.ruleX(ranged, { ...bar, stroke: "paint", strokeOpacity: 0.3, strokeWidth: 6 }),
@@ -244,19 +244,19 @@ const EDGE = 0.05;
 function drawScatter(chart: Table, all: Point[], room: number, looks: Looks): Drawing {
   const columns = axisColumns(chart);
   const shown = all.filter(({ row }) => columns.every(({ cells }) => cells[row] !== null));
-  const numbers = shown.flatMap(({ x, y }) => [x, y]).filter((value) => !Number.isNaN(value));
+  const numbers = all.flatMap(({ x, y }) => [x, y]).filter((value) => !Number.isNaN(value));
   const width = Math.min(room, 560);
   const labels = shortLabels(
     columns.map(({ heading }) => heading),
     Math.floor(width / 8),
   );
   const [x, y] = (["x", "y"] as const).map((side, at) =>
-    numberAxis(side, { ...columns[at], heading: labels[at] }, numbers.length > 0 ? numbers : [1], width - 80),
+    numberAxis(side, { ...columns[at], heading: labels[at] }, numbers, width - 80),
   );
   const [low, high] = x.scale.domain;
   const along = (share: number): number =>
     x.scale.type === "log" ? low * (high / low) ** share : low + (high - low) * share;
-  const hasUnsolved = numbers.length < 2 * shown.length;
+  const hasUnsolved = shown.some((point) => Number.isNaN(point.x + point.y));
   const isWorstOnTop = chart.plot?.direction !== "max";
   const edge = along(isWorstOnTop ? 1 + EDGE : -EDGE);
   const widened = isWorstOnTop ? [low, along(1 + 2 * EDGE)] : [along(-2 * EDGE), high];
@@ -311,6 +311,6 @@ export function markLegend(chart: Table): string[] {
     const where = hasNames
       ? `, at ${listedBriefly([...new Set(alike.map(({ row }) => places[row]))], PLACES_NAMED)}`
       : "";
-    return `${tone === "bad" && hasNames ? "Red line" : MARK_NAMES[tone]}: ${text}${where}.`;
+    return `${tone === "bad" && hasNames ? "Solid red line" : MARK_NAMES[tone]}: ${text}${where}.`;
   });
 }

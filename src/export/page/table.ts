@@ -24,7 +24,7 @@ export function cellContent({ type, cells }: Pick<Column, "type" | "cells">, row
   });
 }
 
-/** On a phone each cell shows its heading itself, which it takes from an attribute. */
+/** In a wrapped row each cell shows its heading itself, which it takes from an attribute. */
 function cellElement(tag: "td" | "th", { type }: Column, heading: string, ...content: Child[]): HTMLElement {
   const node = element(`${tag}.${isNumeric(type) ? "number" : `of-${type}`}`, ...content);
   node.dataset.heading = heading;
@@ -79,6 +79,16 @@ function filterControls({ columns }: Table, key: string): { fields: HTMLElement[
   };
 }
 
+const PHONE = matchMedia("(max-width: 700px)");
+
+/** On a phone, and wherever a table is wider than the page, each row wraps, so that all its figures are in view. */
+function fitTable(frame: Element): void {
+  frame.classList.toggle("wrapped", PHONE.matches);
+  if (frame.scrollWidth > frame.clientWidth) frame.classList.add("wrapped");
+}
+
+addEventListener("resize", () => document.querySelectorAll(".scroll").forEach(fitTable));
+
 /** `key` names the table in the address. */
 export function tableElement(shown: Table, key: string): HTMLElement {
   const { columns, browse, total, source } = shown;
@@ -87,12 +97,17 @@ export function tableElement(shown: Table, key: string): HTMLElement {
     element("tr", ...columns.map((column, at) => cellElement("td", column, headings[at], ...cellContent(column, row))));
   let rows = range(rowCount(shown));
   const body = element("tbody");
-  const frame = (tag: string, headers: HTMLElement[]): HTMLElement =>
-    element("div.scroll", element(tag, element("thead", element("tr", ...headers)), body));
+  const frame = element("div.scroll");
+  const framed = (tag: string, headers: HTMLElement[]): HTMLElement => {
+    frame.append(element(tag, element("thead", element("tr", ...headers)), body));
+    // The table is on the page, and has a width, once its caller has returned.
+    queueMicrotask(() => fitTable(frame));
+    return frame;
+  };
   if (!browse && rows.length <= ROWS_AT_FIRST) {
     body.append(...rows.map(rowElement));
     const headers = columns.map((column, at) => cellElement("th", column, headings[at], headings[at]));
-    return frame("table.plain", headers);
+    return framed("table.plain", headers);
   }
 
   const filter = filterControls(shown, key);
@@ -106,6 +121,7 @@ export function tableElement(shown: Table, key: string): HTMLElement {
     body.replaceChildren(...matching.slice(0, limit).map(rowElement));
     count.textContent = `${formatThousands(body.children.length)} of ${counted(matching.length, "row")}${leftOut}`;
     more.hidden = matching.length <= limit;
+    fitTable(frame);
   };
   const showUpTo = (most: number): void => {
     limit = most;
@@ -138,5 +154,5 @@ export function tableElement(shown: Table, key: string): HTMLElement {
   const order = Number(recall(`${key}.sort`) ?? 1 + columns.findIndex(({ heading }) => heading === browse?.sortedBy));
   if (columns[Math.abs(order) - 1]) sortBy(Math.abs(order) - 1, order > 0);
   render();
-  return element("div", controls, frame("table", headers), more);
+  return element("div", controls, framed("table", headers), more);
 }

@@ -70,14 +70,16 @@ ${body.join("\n")}
 function tableEnvironments(shown: Table, sectionTitle: string): string[] {
   const { columns, title = sectionTitle } = shown;
   const headings = headingTexts(columns, LONGEST_CELL, asPrinted);
-  // LaTeX wraps no cell, so a detail is cut like any text.
-  const texts = columns.map((column) =>
-    columnTexts(column.type === "detail" ? { ...column, type: "text" } : column, LONGEST_CELL, asPrinted),
+  const texts = columns.map((column) => columnTexts(column, LONGEST_CELL, asPrinted));
+  const widths = texts.map(
+    (cells, column) =>
+      GAP + Math.max(...[headings[column], ...cells].map((text) => textWidth(text.slice(0, LONGEST_CELL)))),
   );
-  const widths = texts.map((cells, column) => GAP + Math.max(...[headings[column], ...cells].map(textWidth)));
   const cell = (column: number, row: number): string => {
     const { type, cells } = columns[column];
-    const text = escapeTex(texts[column][row]);
+    const text = escapeTex(shortened(texts[column][row], LONGEST_NOTE));
+    if (type === "detail" && texts[column][row].length > LONGEST_CELL)
+      return `\\parbox[t]{20em}{\\raggedright ${text}\\strut}`;
     const signed = isNumeric(type) ? text.replace(/^-(?=\d)/, () => "$-$") : text;
     return cellSpans(type, cells[row])[0]?.isBest ? `\\textbf{${signed}}` : signed;
   };

@@ -7,14 +7,14 @@ import { formatThousands } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { isBetter } from "../../stats/ranking.ts";
 import type { Cell, ColumnSpec, ColumnType, Span } from "../document/document.ts";
-import { cellSpans, formatRatio, formatRatios } from "../document/format.ts";
+import { cellSpans, formatRatio, formatRatios, formatValue } from "../document/format.ts";
 
 export const ABOUT_RELATIVE = "Relative is a task's value as a share of the best one known, averaged over all tasks.";
 export const ABOUT_GAP = "The gap is how much worse a solved task is than the listed best value, on average.";
 
 export const aboutPar2 = ({ isRankedByCpu }: Pick<RunRecord, "isRankedByCpu">): string =>
   isRankedByCpu
-    ? "PAR-2 is the mean processor time, with a solver's failure as twice the limit on that."
+    ? "PAR-2 is the mean processor time, with a solver's failure as twice the limit on that. The other times are wall times."
     : "PAR-2 is the mean time, with a solver's failure as twice the time limit.";
 
 export const SOLVER: ColumnSpec<{ solver: string }> = ["solver", "solver", ({ solver }) => solver];
@@ -38,6 +38,14 @@ export function problemColumn(rows: { problem: string }[]): ColumnSpec<{ problem
   return (
     (isMixed || rows[0]?.problem !== "generic") && ["problem", "text", (row) => row.problem, { isOptional: !isMixed }]
   );
+}
+
+/** Scores as cells. Where the usual digits would make two different ones look equal, all get up to fifteen. */
+export function distinctValues(values: (number | null)[]): Cell[] {
+  if (new Set(values.map((value) => formatValue(value))).size === new Set(values).size) return values;
+  const text = (value: number): string =>
+    formatThousands(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
+  return values.map((value) => (value === null ? null : { value, text: text(value) }));
 }
 
 type Speedup = Pick<Comparison, "speedup" | "ciLow" | "ciHigh">;

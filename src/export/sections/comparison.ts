@@ -2,12 +2,12 @@
 
 import { formatThousands } from "../../core/words.ts";
 import type { TaskName } from "../../engine/task-files.ts";
-import { type Cell, type Document, type List, list, section, type Table, table } from "../document/document.ts";
+import { type Document, type List, list, section, type Table, table } from "../document/document.ts";
 import { formatShare, formatValue } from "../document/format.ts";
 import type { ComparisonView } from "../sentences/comparison.ts";
 import { taskLabel } from "../sentences/names.ts";
 import type { GatedComparison, ObjectiveFigure } from "../types.ts";
-import { SOLVER } from "./columns.ts";
+import { distinctValues, SOLVER } from "./columns.ts";
 import { comparisonTable } from "./solvers.ts";
 
 const TASKS_LISTED = 10;
@@ -24,18 +24,13 @@ function taskList<Task extends TaskName>(
 function objectiveTable({ objective }: GatedComparison): Table | undefined {
   const signed = ({ isShare }: ObjectiveFigure, value: number | null): string =>
     `${value && value > 0 ? "+" : ""}${(isShare ? formatShare : formatValue)(value)}`;
-  /** A mean keeps all its digits where the usual six would not tell it from the other. */
-  const mean = (value: number | null, other: number | null): Cell =>
-    value !== null && value !== other && formatValue(value) === formatValue(other)
-      ? { value, text: `${value}` }
-      : value;
   return table(
     objective?.rows ?? [],
     [
       SOLVER,
       ["tasks", "count", ({ tasks }) => tasks, { isOptional: true }],
-      [`old mean ${objective?.name}`, "value", ({ oldMean, newMean }) => mean(oldMean, newMean)],
-      [`new mean ${objective?.name}`, "value", ({ oldMean, newMean }) => mean(newMean, oldMean)],
+      [`old mean ${objective?.name}`, "value", ({ oldMean, newMean }) => distinctValues([oldMean, newMean])[0]],
+      [`new mean ${objective?.name}`, "value", ({ oldMean, newMean }) => distinctValues([oldMean, newMean])[1]],
       ["change", "value", (row) => signed(row, row.change), { note: "The change is that on the average instance." }],
       [
         "95% interval",
@@ -50,12 +45,13 @@ function objectiveTable({ objective }: GatedComparison): Table | undefined {
 
 export function comparisonDocument({ report, answer }: ComparisonView): Document {
   const { objective, benchmarks, comparisons, changedVerdicts, onlyInOld, onlyInNew, warnings } = report;
+  const hasScores = objective?.rows.some(({ tasks }) => tasks > 0);
   const sections = section(
     "comparison",
     "The new run against the old",
-    objectiveTable(report),
+    hasScores && objectiveTable(report),
     // Runs with scores are about those, unless they are benchmarks too.
-    (!objective || benchmarks) && comparisonTable(comparisons, "The new run against the old"),
+    (!hasScores || benchmarks) && comparisonTable(comparisons, "The new run against the old"),
     taskList("Changed verdicts", changedVerdicts, (task) => `${task.old} → ${task.new} ${task.detail}`.trimEnd()),
     taskList("Only in the old run", onlyInOld),
     taskList("Only in the new run", onlyInNew),

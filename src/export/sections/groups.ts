@@ -31,6 +31,7 @@ import { speedupChart } from "./solvers.ts";
 
 const MOST_LANES = 260;
 const MOST_REVERSALS = 8;
+const MOST_OUTCOMES = 5;
 const GROUP_LIST_CHARACTERS = 120;
 
 /** One solver in one group. */
@@ -231,9 +232,12 @@ export function groupsSideBySide(run: RunView, series: Series[], where: string):
   });
 }
 
-/** Which groups each solver passed, as a contest with subtasks would say it. */
-export function groupOutcomeTexts({ record, groups = [] }: RunView, solvers: string[]): string[] {
-  const outcomes = groups.filter(({ solver }) => solvers.includes(solver));
+/** Which groups a solver passed, as a contest with subtasks would say it. One that passed all, or was not judged, has no line. */
+export function groupOutcomeTexts({ record, groups = [] }: RunView): string[] {
+  const mixed = groups.filter(
+    ({ passed, failed, undecided }) => failed.length > 0 || (passed.length > 0 && undecided.length > 0),
+  );
+  const outcomes = mixed.slice(0, MOST_OUTCOMES);
   const groupName = withoutSharedFolders(
     outcomes.flatMap(({ passed, failed, undecided }) => [passed, failed, undecided].flat()),
   );
@@ -244,17 +248,19 @@ export function groupOutcomeTexts({ record, groups = [] }: RunView, solvers: str
       Math.max(Math.floor((GROUP_LIST_CHARACTERS * names.length) / names.join(", ").length), 3),
     );
   };
-  const isMixed = outcomes.some(({ problem }) => problem !== outcomes[0].problem);
+  const hasProblems = groups.some(({ problem }) => problem !== groups[0].problem);
   const name = solverNamer(record);
-  return outcomes.map(({ problem, solver, passed, failed, undecided }) => {
+  const texts = outcomes.map(({ problem, solver, passed, failed, undecided }) => {
     const others = failed.length + undecided.length;
     // A long list of passed groups says less than the short one of the others.
     const isLong = passed.length > others && passed.map(groupName).join(", ").length > GROUP_LIST_CHARACTERS;
     const which = passed.length > 0 && !isLong ? `: ${listGroups(passed)}` : "";
     return compact(
-      `${name(solver)}${isMixed ? `, on ${problem},` : ""} passed ${formatThousands(passed.length)} of ${counted(passed.length + others, "group")}${which}`,
+      `${name(solver)}${hasProblems ? `, on ${problem},` : ""} passed ${formatThousands(passed.length)} of ${counted(passed.length + others, "group")}${which}`,
       failed.length > 0 && `failed: ${listGroups(failed)}`,
       undecided.length > 0 && `not fully judged: ${listGroups(undecided)}`,
     ).join("; ");
   });
+  const more = mixed.length - outcomes.length;
+  return compact(...texts, more > 0 && `… and ${counted(more, "more solver")} in by-group.csv`);
 }

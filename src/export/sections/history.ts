@@ -89,6 +89,11 @@ function runsTable(
   );
 }
 
+function pointMark(row: HistoryRow, best: HistoryRow | undefined): Cell {
+  if (row === best) return { text: "the best run", tone: "good" };
+  return row.solved < row.tasks ? { text: "did not solve every task", tone: "bad" } : null;
+}
+
 /** A line for each of the solvers with most runs, with the runs from the oldest. */
 function trendCharts({ rows, objective }: HistorySet, best: HistoryRow | undefined): (Table | undefined)[] {
   const places = new Map([...new Set(rows.map(({ run }) => run))].map((run, place) => [run, place]));
@@ -110,7 +115,7 @@ function trendCharts({ rows, objective }: HistorySet, best: HistoryRow | undefin
         ["solver", "solver", ({ solver }) => solver, { role: "series" }],
         isMixed && ["line", "name", lineName, { role: "line" }],
         figure,
-        ["mark", "status", (row) => (row === marked ? { text: "the best run", tone: "good" } : null), { role: "mark" }],
+        ["mark", "status", (row) => pointMark(row, marked), { role: "mark" }],
       ],
       {
         title,

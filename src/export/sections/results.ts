@@ -24,7 +24,7 @@ import { solverNamer } from "../sentences/names.ts";
 import { problemColumn } from "./columns.ts";
 import { extremes, inOrder, inTurns, sampleRows } from "./sample.ts";
 
-const FAILURES_SHOWN: Record<Extent, number> = { summary: 5, paper: 0, page: 12 };
+const [FAILURES_SHOWN, FAILURES_ON_PAGE] = [5, 12];
 /** Bounds the memory for a run in which every task fails in its own words. */
 const MOST_KINDS = 200;
 const [LONGEST_REASON, LONGEST_REASON_IN_TABLE, LONGEST_RESULT] = [20_000, 2000, 200];
@@ -74,7 +74,7 @@ function chooseFailures({ record, tuning }: RunView, most: number): { failures: 
 export function failureList(run: RunView, extent: Extent): List | undefined {
   const { record, report } = run;
   if (report.failures.length === 0) return undefined;
-  const { failures, total } = chooseFailures(run, FAILURES_SHOWN[extent]);
+  const { failures, total } = chooseFailures(run, extent === "page" ? FAILURES_ON_PAGE : FAILURES_SHOWN);
   const [name, fileLinks] = [solverNamer(record), fileLinker(run)];
   const items = failures.map(([result, ...others]): Item => {
     const { verdict, seed, notes, answered } = result;

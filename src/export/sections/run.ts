@@ -3,6 +3,7 @@
 
 import { existsSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
+import { isScored } from "../../analysis/measures.ts";
 import { type Series, seriesByProblem } from "../../analysis/series.ts";
 import { START_VARIANT } from "../../analysis/tuning/outcomes.ts";
 import { compact, counted, formatThousands, listed, listedBriefly, shortened } from "../../core/words.ts";
@@ -17,7 +18,6 @@ import { failureList, resultsTable } from "./results.ts";
 import { searchSections } from "./search.ts";
 import { commandList, settingsTable } from "./settings.ts";
 import {
-  isScored,
   metricTables,
   profileTables,
   shownRanking,
@@ -78,7 +78,8 @@ function runSections(run: RunView, extent: Extent, ranked: Series[][], shown: st
       return section(`${id}-${index}`, title + where, blocks(all.slice(0, most), where, all));
     });
   // Growth is no answer to a question about scores, about a change, or about parameters.
-  const isAboutGrowth = !isScored(run) && !run.changes && !run.commits && (!run.record.plan.params || run.benchmark);
+  const isAboutGrowth =
+    !isScored(run.record) && !run.changes && !run.commits && (!run.record.plan.params || run.benchmark);
   const isRanked = shownRanking(run, extent).length > 0;
   return [
     ...section("commits", "Commits", commitBlocks(run, extent)),
@@ -107,7 +108,7 @@ function runSections(run: RunView, extent: Extent, ranked: Series[][], shown: st
     }),
     ...section("profiles", "Profiles", profileTables(run)),
     ...(isSummary
-      ? section("failures", "Failures", failureList(run, extent), !run.commits && groupOutcomeTexts(run, shown))
+      ? section("failures", "Failures", failureList(run, extent), !run.commits && groupOutcomeTexts(run))
       : []),
   ];
 }

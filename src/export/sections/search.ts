@@ -24,7 +24,10 @@ const whichIsBetter = ({ record }: SearchView): string =>
   `${runObjective(record)?.direction === "max" ? "Higher" : "Lower"} is better.`;
 
 /** The size of an effect is given only where the results show that there is one. */
-function parameterTable({ record, report: { best, start = {}, parameters = [] } }: SearchView): Table | undefined {
+function parameterTable({ record, report, tuning }: SearchView): Table | undefined {
+  const { best, test, start = {}, parameters = [] } = report;
+  // Where the start is kept, the setting beside it is the finalist that did not beat it.
+  const [heading, setting] = tuning.chosen === START_VARIANT ? ["finalist", test?.params] : ["best", best?.params];
   const effects = new Map(parameters.map((parameter) => [parameter.name, parameter]));
   const names = [...new Set([...effects.keys(), ...tuningSpec(record).space.parameters.map(({ name }) => name)])];
   const value = (setting: Record<string, string>, name: string) => ({
@@ -35,7 +38,7 @@ function parameterTable({ record, report: { best, start = {}, parameters = [] } 
     best ? names : [],
     [
       ["parameter", "name", (name) => name],
-      ["best", "value", (name) => value(best?.params ?? {}, name)],
+      setting && [heading, "value", (name) => value(setting, name)],
       ["start", "value", (name) => value(start, name)],
       ["effect", "share", (name) => (effects.get(name)?.matters ? effects.get(name)?.effect : null), { note }],
       ["matters", "text", (name) => (effects.has(name) ? (effects.get(name)?.matters ? "yes" : "not shown") : null)],
@@ -174,7 +177,11 @@ function trialsTable(run: SearchView): Table | undefined {
     run.tuning.trials,
     [
       ["setting", "detail", ({ variant }) => settingText(run.record.variants[variant].params)],
-      ["status", "text", ({ variant }) => status(variant)],
+      [
+        "status",
+        "text",
+        ({ variant }) => (variant === START_VARIANT && variant === run.tuning.chosen ? "start, kept" : status(variant)),
+      ],
       SOLVED,
       [`estimated ${measureName(run.record)}`, estimateType(run), ({ estimate }) => estimate],
     ],
@@ -203,7 +210,7 @@ export function searchSections(run: SearchView, extent: Extent): Section[] {
       "parameters",
       "Parameters",
       effects.length > 0 &&
-        `Each chart moves one parameter, and keeps the others as in the setting to use. ${whichIsBetter(run)} The band is the 95% range of the difference from the best value. A larger budget shows smaller effects.`,
+        `Each chart moves one parameter, and keeps the others as in the setting to use. ${whichIsBetter(run)} A failure counts as worse than any result. The band is the 95% range of the difference from the best value. A larger budget shows smaller effects.`,
       effects.length > PARAMETERS_CHARTED && `These are the ${PARAMETERS_CHARTED} parameters with the largest effects.`,
       parameterCharts(run),
     ),

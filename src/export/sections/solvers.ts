@@ -1,7 +1,7 @@
 // The tables with a row for each solver: the ranking or the summary, the speed-ups, the metrics and the profiles.
 
 import { join } from "node:path";
-import { runObjective } from "../../analysis/measures.ts";
+import { isScored, runObjective } from "../../analysis/measures.ts";
 import { summarisedMetrics } from "../../analysis/series.ts";
 import { sgmShiftMs } from "../../analysis/totals.ts";
 import {
@@ -26,6 +26,7 @@ import {
   ABOUT_GAP,
   ABOUT_RELATIVE,
   aboutPar2,
+  distinctValues,
   markBest,
   problemColumn,
   SERIES,
@@ -37,6 +38,7 @@ import {
 
 /** A table has a row for each group only while that makes no more than these. */
 const MOST_ROWS_BY_GROUP = 12;
+const LEADERS_KEPT = 5;
 const PROFILES_SHOWN = 5;
 
 /** These verdicts are no solver's fault, so PAR-2 leaves them out. */
@@ -63,10 +65,6 @@ function joinRows(summaries: SolverSummary[], standings: RankingRow[]): Row[] {
     rows.set(key(summary), { problem: summary.problem, solver: summary.solver, ...rows.get(key(summary)), summary });
   return [...rows.values()].sort((a, b) => naturalOrder(a.problem, b.problem));
 }
-
-/** A run is about scores if it has an objective, or a checker that gives them. Its times were then not asked for. */
-export const isScored = ({ record }: RunView): boolean =>
-  runObjective(record) !== null || record.results.metricNames.has(SCORE);
 
 const isPartial = ({ medianMs, instances, verdicts }: SolverSummary): boolean =>
   medianMs !== null && solvedCount(verdicts) < instances;
@@ -114,7 +112,9 @@ export function shownRanking({ standings, commits, conclusion }: RunView, extent
 const metricFigures = ({ summary }: Row, name: string): MetricStatistics | undefined => summary?.metrics?.[name];
 
 /** A solver with rivals gets the figures that rank it, and one alone the spread of its values. */
-function objectiveColumns({ record, standings }: RunView, name: string, isRanked: boolean): ColumnSpec<Row>[] {
+function objectiveColumns({ record, standings }: RunView, name: string, rows: Row[]): ColumnSpec<Row>[] {
+  const isRanked = rows.some(({ standing }) => standing);
+  const means = distinctValues(rows.map((row) => row.standing?.mean ?? metricFigures(row, name)?.mean ?? null));
   const spread = (["min", "median", "max"] as const).map(
     (figure): ColumnSpec<Row> => [figure, "value", (row) => metricFigures(row, name)?.[figure]],
   );
@@ -124,7 +124,7 @@ function objectiveColumns({ record, standings }: RunView, name: string, isRanked
   // Without a rival or a list of best values, every task is its own best.
   const hasYardstick = isRanked || record.knownValues !== undefined;
   return [
-    [`mean ${name}`, "value", (row) => row.standing?.mean ?? metricFigures(row, name)?.mean],
+    [`mean ${name}`, "value", (_, index) => means[index]],
     ...(isRanked ? [] : spread),
     [
       "gap",
@@ -148,12 +148,12 @@ const par2Column = ({ record }: RunView): ColumnSpec<Row> => [
   { note: aboutPar2(record) },
 ];
 
-function paperColumns({ record }: RunView): ColumnSpec<Row>[] {
+function paperColumns({ record }: RunView, hasPar2: boolean): (ColumnSpec<Row> | false)[] {
   const aboutSgm = `SGM is the geometric mean of those times, shifted by ${formatTime(sgmShiftMs(record))}.`;
   const aboutP =
     "The value p is that of a two-sided paired t-test against the first, on the tasks that both solved, not corrected for several tests.";
   return [
-    ["SGM", "time", ({ standing }) => standing?.sgmMs, { note: aboutSgm }],
+    hasPar2 && ["SGM", "time", ({ standing }) => standing?.sgmMs, { note: aboutSgm }],
     ["p", "value", ({ standing }) => pValueCell(standing?.pValue), { note: aboutP }],
   ];
 }
@@ -204,6 +204,13 @@ function markBestFigures({ report: { ranking } }: RunView, { columns }: Table, r
   }
 }
 
+/** A table that lacks room keeps the first few of the ranking, then the solvers that failed, and then the others. */
+function importance({ standing, summary }: Row): number {
+  const rank = standing?.rank ?? 0;
+  const hasFailed = summary !== undefined && solvedCount(summary.verdicts) < summary.instances;
+  return hasFailed && rank > LEADERS_KEPT ? LEADERS_KEPT + 1 - 1 / rank : rank;
+}
+
 /** The solvers in what the run was asked about: in the objective if it has one, and else in time. */
 export function solverTable(run: RunView, extent: Extent): Table | undefined {
   const { record, solvers } = run;
@@ -218,10 +225,10 @@ export function solverTable(run: RunView, extent: Extent): Table | undefined {
   );
   const isRanked = ranking.length > 0;
   const isPaper = extent === "paper";
-  const hasPar2 = isPaper || (!objective && (isRanked || (solvers.some(isPartial) && !isScored(run))));
-  const metrics = summarisedMetrics(record).filter(
-    (name) => name !== objective?.name && !(name === GAP && record.hasGaps),
-  );
+  // Scores without a direction rank nobody, and still are what a plain run is about.
+  const measure = objective?.name ?? (isScored(record) && !isRanked && !run.benchmark ? SCORE : undefined);
+  const hasPar2 = !measure && (isPaper || isRanked || solvers.some(isPartial));
+  const metrics = summarisedMetrics(record).filter((name) => name !== measure && !(name === GAP && record.hasGaps));
   const hasLoneSolves = ranking.some(({ onlySolver }) => onlySolver);
   const figures = table(
     rows,
@@ -231,10 +238,10 @@ export function solverTable(run: RunView, extent: Extent): Table | undefined {
       SOLVER,
       ["file", "name", ({ solver }) => (Object.hasOwn(solverFiles, solver) ? solverFiles[solver] : null)],
       ["solved", "count", solvedTasks],
-      ...(objective ? objectiveColumns(run, objective.name, isRanked) : []),
-      ...(objective || (isPaper && isRanked) ? [] : TIME_COLUMNS),
+      ...(measure ? objectiveColumns(run, measure, rows) : []),
+      ...(measure || (isPaper && isRanked) ? [] : TIME_COLUMNS),
       hasPar2 && par2Column(run),
-      ...(isPaper ? paperColumns(run) : []),
+      ...(isPaper ? paperColumns(run, hasPar2) : []),
       ...metrics.map((name): ColumnSpec<Row> => [`mean ${name}`, "value", (row) => metricFigures(row, name)?.mean]),
       ["best on", "count", ({ standing }) => standing?.bestOn, { isOptional: true }],
       hasLoneSolves && ["only it", "count", ({ standing }) => standing?.onlySolver, { isOptional: true }],
@@ -244,7 +251,7 @@ export function solverTable(run: RunView, extent: Extent): Table | undefined {
     ],
     {
       source: isRanked ? "ranking.csv" : "summary.csv",
-      importance: ({ standing }) => standing?.rank ?? 0,
+      importance,
       notes: solverNotes(run, extent, isRanked, hasPar2),
     },
   );

@@ -41,7 +41,7 @@ function outcomeClauses(change: Change, withObjective = true): string[] {
 }
 
 /** The clauses that follow the solver's name. */
-function changeClauses(change: Change): string {
+export function changeClauses(change: Change): string {
   const { time, timeByGroup, tasks, changedVerdicts } = change;
   const slowerIn = [...timeByGroup].flatMap(([group, { conclusion }]) => (conclusion === "worse" ? group : []));
   if (tasks === 0) return "has no result to compare yet";
@@ -80,7 +80,11 @@ export function revisionChange(change: NonNullable<Analysis["changes"]>[0]): Rev
   };
 }
 
-function changeTone(change: Change | undefined, ...contrasts: (Contrast | undefined)[]): Tone | undefined {
+/** The colour of a sentence about a change. `contrasts` are those that the sentence speaks of. */
+export function changeTone(
+  change: Change | undefined,
+  contrasts = [change && repeatedTime(change), change?.objective],
+): Tone | undefined {
   const { newlyFailed = 0, newlySolved = 0 } = change ? verdictChanges(change) : {};
   if (newlyFailed > 0) return "bad";
   return contrastTone(...contrasts) ?? (newlySolved > 0 ? "good" : undefined);
@@ -137,7 +141,7 @@ function commitSentences({ solver, points, overall, resolution }: CommitLine): S
     const { revision, change, step, changesObjective } = point;
     return {
       text: `At ${revision.name}, ${quotedLine(revision.subject)}, ${solver} ${commitRemark(point)}.`,
-      tone: changeTone(change, step, changesObjective ? change?.objective : undefined),
+      tone: changeTone(change, [step, changesObjective ? change?.objective : undefined]),
     };
   });
   if (named.length > COMMITS_NAMED)
@@ -149,7 +153,7 @@ function commitSentences({ solver, points, overall, resolution }: CommitLine): S
   if (overall)
     sentences.push({
       text: `From ${built[0]} to ${built.at(-1)}, ${solver} ${changeClauses(overall)}.`,
-      tone: changeTone(overall, repeatedTime(overall), overall.objective),
+      tone: changeTone(overall),
     });
   if (resolution !== undefined)
     sentences.push({
@@ -167,7 +171,7 @@ export function changeSentences(analysis: Analysis, name: SolverNamer): Sentence
   const sentences = (changes ?? []).map(
     (change): Sentence => ({
       text: `Against ${change.revision.name}, ${name(change.solver)} ${changeClauses(change)}.`,
-      tone: changeTone(change, repeatedTime(change), change.objective),
+      tone: changeTone(change),
     }),
   );
   for (const revision of (changes && record.start.unbuilt) ?? [])

@@ -5,6 +5,7 @@ import type { NamedResult, RunComparison } from "../../analysis/compare.ts";
 import { findDisagreements } from "../../analysis/disagreements.ts";
 import { applyGates, type Gates } from "../../analysis/gates.ts";
 import { describeJudge, differingFile, haveSameJudge } from "../../analysis/judges.ts";
+import { REPEATED_TIME } from "../../analysis/measures.ts";
 import { findStarvedTasks } from "../../analysis/starvation.ts";
 import { isGivenUp } from "../../core/verdict.ts";
 import { compact, counted, formatThousands, listedBriefly } from "../../core/words.ts";
@@ -13,8 +14,8 @@ import { disqualifies } from "../../engine/verdict-rules.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { type Sentence, sentenceText } from "../document/document.ts";
 import type { GatedComparison } from "../types.ts";
-import { objectiveFigure } from "./changes.ts";
-import { contrastClause, contrastTone, FLAWS } from "./contrast.ts";
+import { changeClauses, changeTone, objectiveFigure } from "./changes.ts";
+import { FLAWS } from "./contrast.ts";
 import { type GateOutcome, gateOutcome, gateSentence } from "./gates.ts";
 import { taskLabel } from "./names.ts";
 import { damageWarnings } from "./warnings.ts";
@@ -121,14 +122,20 @@ function judgeGates(
 function pairingSentence({ pairs, changes, unpaired: [onlyInOld] }: RunComparison, newSolvers: string[]): Sentence {
   const unjudged =
     onlyInOld.length > 0 ? `, and ${formatThousands(onlyInOld.length)} of the old run left unjudged` : "";
-  const scored = changes.filter(({ objective }) => objective?.tasks).slice(0, MOST_CLAUSES);
+  const notable = changes
+    .filter(
+      ({ objective, time, changedVerdicts }) =>
+        objective?.tasks || changedVerdicts.length > 0 || time.measure === REPEATED_TIME,
+    )
+    .slice(0, MOST_CLAUSES);
   const clauses = compact(
     `${counted(pairs.length, "task")} paired${unjudged}`,
     newSolvers.length > 0 &&
       `${listedBriefly(newSolvers)} ${newSolvers.length > 1 ? "are" : "is"} new, and only checked`,
-    ...scored.map(({ solver, objective }) => `${solver} ${contrastClause(objective)}`),
+    ...notable.map((change) => `${change.solver} ${changeClauses(change)}`),
   );
-  return { text: `${clauses.join("; ")}.`, tone: contrastTone(...scored.map(({ objective }) => objective)) };
+  const tones = notable.map((change) => changeTone(change));
+  return { text: `${clauses.join("; ")}.`, tone: tones.includes("bad") ? "bad" : tones.find(Boolean) };
 }
 
 function objectiveChanges({ changes }: RunComparison): GatedComparison["objective"] {

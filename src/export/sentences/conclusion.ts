@@ -2,6 +2,7 @@
 
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { ProblemBenchmark } from "../../analysis/benchmark.ts";
+import { isScored } from "../../analysis/measures.ts";
 import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
 import { compact, counted, formatThousands, listed, listedBriefly } from "../../core/words.ts";
 import type { Sentence } from "../document/document.ts";
@@ -104,6 +105,8 @@ export function runConclusion(analysis: Analysis, ranking: Sentence[], name: Sol
   // The changes say who is faster, unless there are other solvers too.
   if (benchmark && analysis.changes?.length === record.variants.length - 1)
     return { changes, ranking: standings?.objective ? ranking : [], outcome: [verdicts] };
+  // Scores without a direction are ranked by time, which answers nothing that was asked.
+  if (!benchmark && !standings?.objective && isScored(record)) return { changes, ranking: [], outcome: [verdicts] };
   if (!benchmark || standings?.rankings.some(({ rows }) => rows[0].rank === null))
     return { changes, ranking, outcome: [verdicts] };
   const speeds = benchmark.problems.map((race) => benchmarkSentence(analysis, race, name));

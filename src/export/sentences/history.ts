@@ -24,7 +24,10 @@ export interface HistoryView {
 
 const rowName = ({ solver, run }: HistoryRow): string => `${solver} in ${run}`;
 
-function bestRunSentences({ runs: [{ objective }], top, differingSettings }: RunSet): Sentence[] {
+function bestRunSentences({ runs, top, differingSettings }: RunSet): Sentence[] {
+  const [{ objective }] = runs;
+  if (objective === null && runs.length > 1)
+    return [{ text: "Times drift from run to run, so none is named the best; bench --against compares them fairly." }];
   if (objective !== null && differingSettings.includes("checker"))
     return [{ text: "Their checkers differ, so none is named the best." }];
   if (!top) return [];

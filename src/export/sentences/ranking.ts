@@ -90,7 +90,6 @@ export function rankingSentences(standings: Standings, isFinished: boolean, name
     return {
       text: `${place}${first.solver} ${verb} ${others[0].solver}`,
       reason: `${[...leadClauses(first, others[0]), ...doubtClauses(first, others)].join("; ")}.`,
-      tone: wins ? "good" : undefined,
     };
   });
 }
