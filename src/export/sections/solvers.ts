@@ -247,7 +247,7 @@ export function solverTable(run: RunView, extent: Extent): Table | undefined {
       hasLoneSolves && ["only it", "count", ({ standing }) => standing?.onlySolver, { isOptional: true }],
       ["failures", "status", failureBadges],
       !isPaper && ["conclusion", "status", ({ standing }) => standing && shownConclusion(standing)],
-      !isPaper && ["reason", "detail", ({ standing }) => standing && shownReason(standing), { isOptional: true }],
+      !isPaper && ["reason", "text", ({ standing }) => standing && shownReason(standing), { isOptional: true }],
     ],
     {
       source: isRanked ? "ranking.csv" : "summary.csv",
