@@ -334,7 +334,11 @@ export class OlderInvocation {
     const mayHavePrinted = this.isFirstRelease && (this.record.variants[variant]?.kind ?? "builtin") !== "builtin";
     const gaveUp = isSuccess(verdict) && notes?.result ? resultPatternFinding(notes.result, undefined) : undefined;
     return {
-      ...{ instance, variant, seed, problem, answered },
+      instance,
+      variant,
+      seed,
+      problem,
+      answered,
       verdict: gaveUp?.verdict ?? verdict,
       n: n ?? undefined,
       bytes: bytes ?? undefined,
@@ -371,7 +375,13 @@ function entrySchema(): ZodType {
     limits: z.object({ timeoutMs: amount, memoryBytes: amount, outputBytes: amount }),
   });
   const run = z.object({
-    ...{ version: text, startedAt: z.iso.datetime(), machine, plan, instances: index, answersRoot: text, passedOver },
+    version: text,
+    startedAt: z.iso.datetime(),
+    machine,
+    plan,
+    instances: index,
+    answersRoot: text,
+    passedOver,
     command: z.enum(["run", "bench"]),
     commandLine: z.array(text),
     request: z.object({ cwd: text, paths: z.array(text).optional(), solvers: z.array(choice).optional() }),
@@ -397,7 +407,10 @@ function entrySchema(): ZodType {
     entry("results", { rows: z.array(row) }),
     entry("epoch", { samples: z.array(z.tuple([index, index, index, amount])), yardstickMs: nullableNumber }),
     entry("end", {
-      ...{ finished: z.boolean(), wallMs: z.number(), otherProblems: passedOver, workers: z.array(machine) },
+      finished: z.boolean(),
+      wallMs: z.number(),
+      otherProblems: passedOver,
+      workers: z.array(machine),
       warnings: z.array(text).optional(),
     }),
   ]);

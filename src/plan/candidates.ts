@@ -35,7 +35,12 @@ export function problemSolvers({ spec, outline, reads }: ChosenProblem): ChosenS
       (outline?.solvers ?? []).map((member) => ({
         kind: "module",
         label: member,
-        ...{ path, translations, source: path, toolVersion, reads, asked: [path, member] },
+        path,
+        translations,
+        source: path,
+        toolVersion,
+        reads,
+        asked: [path, member],
         member,
         fingerprint: `${fingerprint}:${member}`,
       })),

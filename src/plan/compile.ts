@@ -94,13 +94,20 @@ export async function programFromSources(
   const cache = cacheFolderFor(main);
   const trace = await newTrace(true);
   const { target, content, reads } = await buildOnce({
-    ...{ cache, trace, sources: knownReads },
+    cache,
+    trace,
+    sources: knownReads,
     command: [...asked, cwd, JSON.stringify([env, countedVariables()])],
     make: () => compileInto(cache, (draft) => compile({ tool, sources, target: draft, cwd, env, trace })),
   });
   return {
     command: { words: language.words?.(target, tool[0], env) ?? [target], env: {}, cwd, runtime },
-    ...{ fingerprint, source: main, asked, reads, compiler, ...(await toolVersion) },
+    fingerprint,
+    source: main,
+    asked,
+    reads,
+    compiler,
+    ...(await toolVersion),
     builtDigest: reads.isWhole ? undefined : content,
   };
 }
@@ -116,7 +123,10 @@ export async function buildLauncher(): Promise<{ launcher?: string; lacking?: st
     // Only CC is passed on, since the user's flags are meant for solvers.
     const { tool } = await findTool(language, main, process.cwd(), { CC: process.env.CC ?? "" });
     const { target } = await buildOnce({
-      ...{ cache, command: tool, trace: new Trace(undefined), isSelfContained: true },
+      cache,
+      command: tool,
+      trace: new Trace(undefined),
+      isSelfContained: true,
       sources: readdirSync(cwd).map((name) => join(cwd, name)),
       make: () => compileInto(cache, (draft) => runBuildStep([...tool, "-pthread", main, "-o", draft], { cwd }, main)),
     });

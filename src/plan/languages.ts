@@ -34,7 +34,9 @@ export interface Language {
 
 function likeC(variable: string, tools: string[], flags: Language["flags"], libraries: string[] = []): Language {
   return {
-    ...{ variable, tools, flags },
+    variable,
+    tools,
+    flags,
     flagVariables: [variable === "CC" ? "CFLAGS" : "CXXFLAGS", "CPPFLAGS", "LDFLAGS"],
     buildVariables: ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LDLIBS"],
     async compile(build) {

@@ -178,7 +178,12 @@ export async function makePlan(
   const recordPart = <Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec => addPartReads(recorder, part);
   const noLauncherWarning = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
-    ...{ cwd, project, limits, inputBytes: request.inputBytes, launcher, observer },
+    cwd,
+    project,
+    limits,
+    inputBytes: request.inputBytes,
+    launcher,
+    observer,
     problem: recordPart({ ...problem.spec, reads: problem.reads }),
     checker: checker && {
       ...recordPart(checker),

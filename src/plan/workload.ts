@@ -236,7 +236,16 @@ async function buildWorkload(
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
     baseline,
     projectTree: listCodeParts(plan, variants).some(hasCode) ? await import("./project-tree.ts") : undefined,
-    ...{ plan, variants, variantOf, recorder, moreRevisions, revisions, assumptions, unbuilt, itemFor, discoverAgain },
+    plan,
+    variants,
+    variantOf,
+    recorder,
+    moreRevisions,
+    revisions,
+    assumptions,
+    unbuilt,
+    itemFor,
+    discoverAgain,
   };
 }
 

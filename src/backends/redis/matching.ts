@@ -47,7 +47,11 @@ export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
     },
     solvers: solvers.map(describeSolver),
     oracle: oracle && describeSolver(oracle),
-    ...{ tokens, scoring, patterns, decompress, needed },
+    tokens,
+    scoring,
+    patterns,
+    decompress,
+    needed,
   };
 }
 

@@ -209,7 +209,11 @@ export async function unpackOutcome(done: Done, chunk: Chunk, sent: number): Pro
   }
   const unsent = range(chunk.items.length - sent).map((at) => ({ position: sent + at }));
   return {
-    ...{ oracleReplies, passedOver, starved, busyMs, probeMs },
+    oracleReplies,
+    passedOver,
+    starved,
+    busyMs,
+    probeMs,
     results: packResults(results),
     reads: unpackReads(done, chunk),
     isUnobserved: done.data !== undefined,

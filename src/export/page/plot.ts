@@ -189,7 +189,9 @@ function drawCurves(chart: Table, all: Point[], width: number): Drawing {
   return { options: { ...frame, x: x.scale, y: y.scale, marks: marks.map((mark) => mark || null) }, points };
 }
 
-const [LANE, NARROW_LANE, GROUP_NAME] = [13, 9, 26];
+const LANE = 13;
+const NARROW_LANE = 9;
+const GROUP_NAME = 26;
 /** A chart of lanes that is taller than this has its axis at the top too. */
 const TALL = 700;
 

@@ -16,8 +16,11 @@ const FIGURE_FILES = ["cactus.svg", "profile.svg", "scatter.svg", "scaling.svg",
 
 /** In a column of 8.5 cm, text of 12 pixels then has 8 points. */
 const WIDTH = 360;
-const [LINE_HEIGHT, SAMPLE_WIDTH, BETWEEN_PLOTS] = [17, 44, 14];
-const [INK, PAPER] = ["#000", "#fff"];
+const LINE_HEIGHT = 17;
+const SAMPLE_WIDTH = 44;
+const BETWEEN_PLOTS = 14;
+const INK = "#000";
+const PAPER = "#fff";
 
 const fitLabels = (texts: string[], room: number): string[] => shortLabels(texts, Math.floor(room / CHARACTER_WIDTH));
 

@@ -11,7 +11,8 @@ const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsaf
 export const MOST_PAGE_ROWS = 3000;
 /** With the script and the style, a page then stays under 5 MB. */
 const MOST_DATA_BYTES = 4_400_000;
-const [MOST_WARNINGS, LONGEST_WARNING] = [50, 2000];
+const MOST_WARNINGS = 50;
+const LONGEST_WARNING = 2000;
 
 function escapeHtml(text: string): string {
   return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);

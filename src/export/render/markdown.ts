@@ -20,8 +20,11 @@ import { columnTexts, headingTexts, isNumeric, itemText } from "../document/form
 
 /** A comment on GitHub holds 65,536 characters. */
 const MOST_BYTES = 60_000;
-const [MOST_ROWS, MOST_ITEMS] = [64, 12];
-const [LONGEST_CELL, LONGEST_LINE, LONGEST_COMMAND] = [100, 500, 8000];
+const MOST_ROWS = 64;
+const MOST_ITEMS = 12;
+const LONGEST_CELL = 100;
+const LONGEST_LINE = 500;
+const LONGEST_COMMAND = 8000;
 
 /** Text that GitHub would turn into a link, a mention or an emoji. No escape prevents that, and only a code span does. */
 const LINKABLE = /[\w.+/-]*(?:@|#(?=\d)|:\/\/|www\.|\bGH-(?=\d)|:(?=[\w+-]+:)(?!\d))(?:[\w.+/:@#~^-]*[\w/~^])?/;

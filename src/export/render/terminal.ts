@@ -31,8 +31,9 @@ const PLAIN_SCREEN: Screen = { width: 100, hasColour: false };
 const MOST_ROWS = 20;
 const MOST_ITEMS = 10;
 const GAP = "  ";
-/** A column of names or text is never wider than the first, and is squeezed no further than the second. */
-const [WIDEST_COLUMN, NARROWEST_COLUMN] = [48, 16];
+/** A column of names or text is squeezed between these two widths. */
+const WIDEST_COLUMN = 48;
+const NARROWEST_COLUMN = 16;
 
 const ANSI_COLOURS: Record<Tone, number> = { bad: 31, good: 32, wary: 33, notice: 36 };
 

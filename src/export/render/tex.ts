@@ -14,12 +14,14 @@ import { cellSpans, columnTexts, headingTexts, isNumeric } from "../document/for
 import { asPrinted, escapeTex } from "./tex-escape.ts";
 
 /** The width of a page, and of the gap after each column, in the width of a digit. */
-const [PAGE_WIDTH, GAP] = [103, 2.6];
+const PAGE_WIDTH = 103;
+const GAP = 2.6;
 export const MOST_PAPER_ROWS = 5000;
 const MOST_FLOATING_ROWS = 40;
 /** LaTeX holds only so many tables back for later pages. */
 const MOST_FLOATS = 12;
-const [LONGEST_CELL, LONGEST_NOTE] = [48, 1000];
+const LONGEST_CELL = 48;
+const LONGEST_NOTE = 1000;
 
 // LaTeX makes \@nodocument mean \relax once a document has begun.
 const OPENING = String.raw`% Written by solvepool. Compile this file as it is, or \input it into a paper that uses booktabs and longtable.

@@ -8,7 +8,7 @@ import type { ComparisonView } from "../sentences/comparison.ts";
 import { taskLabel } from "../sentences/names.ts";
 import type { GatedComparison, ObjectiveFigure } from "../types.ts";
 import { distinctValues, SOLVER } from "./columns.ts";
-import { comparisonTable } from "./solvers.ts";
+import { comparisonTable } from "./speedups.ts";
 
 const TASKS_LISTED = 10;
 

@@ -27,7 +27,7 @@ import {
   speedupIntervalCell,
 } from "./columns.ts";
 import { inOrder, inTurns, sampleRows } from "./sample.ts";
-import { speedupChart } from "./solvers.ts";
+import { speedupChart } from "./speedups.ts";
 
 const MOST_LANES = 260;
 const MOST_REVERSALS = 8;

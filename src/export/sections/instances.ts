@@ -23,8 +23,9 @@ import { extremes, inOrder, sampleRows } from "./sample.ts";
 
 const MOST_INSTANCES = 2000;
 const MOST_MEASURES = 8;
-/** Every pair of solvers takes a pass over the instances, so a large run offers only the first few. */
-const [MOST_PAIRED_CELLS, FEWEST_PAIRED_SOLVERS] = [2e7, 8];
+/** Every pair of solvers takes a pass over the instances, so a large run offers only as many as this many cells allow. */
+const MOST_PAIRED_CELLS = 2e7;
+const FEWEST_PAIRED_SOLVERS = 8;
 
 const measureType = (name: string): NumberType => (name === TIME || name === "cpu_ms" ? "time" : "value");
 

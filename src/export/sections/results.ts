@@ -24,10 +24,13 @@ import { solverNamer } from "../sentences/names.ts";
 import { problemColumn } from "./columns.ts";
 import { extremes, inOrder, inTurns, sampleRows } from "./sample.ts";
 
-const [FAILURES_SHOWN, FAILURES_ON_PAGE] = [5, 12];
+const FAILURES_SHOWN = 5;
+const FAILURES_ON_PAGE = 12;
 /** Bounds the memory for a run in which every task fails in its own words. */
 const MOST_KINDS = 200;
-const [LONGEST_REASON, LONGEST_REASON_IN_TABLE, LONGEST_RESULT] = [20_000, 2000, 200];
+const LONGEST_REASON = 20_000;
+const LONGEST_REASON_IN_TABLE = 2000;
+const LONGEST_RESULT = 200;
 
 /** Gives a function that links to a task's answer and logs, from the run folder. */
 function fileLinker({ record, report }: RunView): (result: Result) => Span[] | undefined {

@@ -17,15 +17,8 @@ import { headToHead, instancesSideBySide } from "./instances.ts";
 import { failureList, resultsTable } from "./results.ts";
 import { searchSections } from "./search.ts";
 import { commandList, settingsTable } from "./settings.ts";
-import {
-  metricTables,
-  profileTables,
-  shownRanking,
-  solverTable,
-  speedupCharts,
-  speedupTable,
-  timeTable,
-} from "./solvers.ts";
+import { metricTables, profileTables, shownRanking, solverTable, timeTable } from "./solvers.ts";
+import { speedupCharts, speedupTable } from "./speedups.ts";
 import { sweepCharts } from "./sweeps.ts";
 import { cactusChart, growthTable, profileChart, sizeCharts } from "./times.ts";
 

@@ -1,27 +1,19 @@
-// The tables with a row for each solver: the ranking or the summary, the speed-ups, the metrics and the profiles.
+// The tables with a row for each solver: the ranking or the summary, and the metrics. Also their profiles.
 
 import { join } from "node:path";
 import { isScored, runObjective } from "../../analysis/measures.ts";
 import { summarisedMetrics } from "../../analysis/series.ts";
 import { sgmShiftMs } from "../../analysis/totals.ts";
-import {
-  ALL_GROUPS,
-  type Comparison,
-  type MetricStatistics,
-  type RankingRow,
-  type SolverSummary,
-} from "../../analysis/types.ts";
+import type { MetricStatistics, RankingRow, SolverSummary } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import { GAP } from "../../core/result.ts";
-import { type Direction, isGivenUp, SCORE, VERDICTS, type Verdict } from "../../core/verdict.ts";
-import { compact, counted, listed, shortened } from "../../core/words.ts";
-import { NOISE_MARGIN } from "../../stats/intervals.ts";
+import { type Direction, SCORE, type Verdict } from "../../core/verdict.ts";
+import { compact, counted } from "../../core/words.ts";
 import { type Cell, type ColumnSpec, type Extent, type Table, table } from "../document/document.ts";
 import { formatTime, statusTone } from "../document/format.ts";
-import { withoutSharedFolders } from "../document/labels.ts";
 import type { RunView } from "../report.ts";
-import { failureCounts, solvedCount, solverNamer } from "../sentences/names.ts";
+import { failureCounts, solvedCount } from "../sentences/names.ts";
 import {
   ABOUT_GAP,
   ABOUT_RELATIVE,
@@ -29,15 +21,10 @@ import {
   distinctValues,
   markBest,
   problemColumn,
-  SERIES,
   SOLVER,
   solvedCell,
-  speedupCell,
-  speedupIntervalCell,
 } from "./columns.ts";
 
-/** A table has a row for each group only while that makes no more than these. */
-const MOST_ROWS_BY_GROUP = 12;
 const LEADERS_KEPT = 5;
 const PROFILES_SHOWN = 5;
 
@@ -280,73 +267,6 @@ export function metricTables({ record, solvers }: RunView): (Table | undefined)[
       notes: [solvers.some(isPartial) && "The figures cover only the tasks that each solver solved."],
     });
   });
-}
-
-/** The rows of comparison.csv over all groups, and those of each group too where they are few. */
-export function comparisonTable(comparisons: Comparison[], title: string, hasCounts = false): Table | undefined {
-  const overall = comparisons.filter(({ group }) => group === ALL_GROUPS);
-  const isByGroup = comparisons.length <= MOST_ROWS_BY_GROUP && comparisons.length > 2 * overall.length;
-  const groupName = withoutSharedFolders(comparisons.flatMap(({ group }) => (group === ALL_GROUPS ? [] : group)));
-  return table(
-    isByGroup ? comparisons : overall,
-    [
-      problemColumn(comparisons),
-      SOLVER,
-      isByGroup && ["group", "name", ({ group }) => groupName(group)],
-      hasCounts && ["instances", "count", ({ instances }) => instances],
-      ["speed-up", "ratio", speedupCell],
-      ["95% interval", "ratio", speedupIntervalCell],
-      ["conclusion", "status", ({ conclusion }) => conclusion],
-    ],
-    { title, source: "comparison.csv", importance: ({ speedup }) => -(speedup ?? 0) },
-  );
-}
-
-/** Along commits the table of commits has the speed-ups, so that each commit has one figure. */
-const rivalComparisons = ({ report: { comparisons = [] }, commits }: RunView): Comparison[] =>
-  commits ? [] : comparisons.filter(({ solver, baseline }) => solver !== baseline);
-
-export function speedupTable(run: RunView): Table | undefined {
-  const { repeats = 0, epochs = 0, verdicts } = run.report;
-  const rivals = rivalComparisons(run);
-  if (rivals.length === 0) return undefined;
-  const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))].map(solverNamer(run.record)));
-  const title = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}`;
-  return comparisonTable(
-    rivals,
-    title,
-    VERDICTS.some((verdict) => isGivenUp(verdict) && verdicts[verdict] > 0),
-  );
-}
-
-/** `rows` have one baseline. Each of their groups gets a band. */
-export function speedupChart(
-  rows: Comparison[],
-  title: string,
-  groupName: (group: string) => string,
-): Table | undefined {
-  return table(
-    rows.filter(({ speedup }) => speedup !== null),
-    [
-      ["group", "name", ({ group }) => groupName(group), { role: "group" }],
-      SERIES,
-      [`speed-up over ${shortened(rows[0]?.baseline ?? "", 30)}`, "ratio", speedupCell, { role: "x" }],
-      ["95% interval", "ratio", speedupIntervalCell, { role: "range" }],
-      ["conclusion", "status", ({ conclusion }) => conclusion],
-    ],
-    {
-      title,
-      plot: { shape: "lanes", scales: { x: "log" }, includes: [1], reference: { value: 1, margin: NOISE_MARGIN } },
-      notes: ["Geometric means with 95% intervals. The grey band is the noise margin."],
-    },
-  );
-}
-
-export function speedupCharts(run: RunView, solvers: string[]): (Table | undefined)[] {
-  const overall = rivalComparisons(run).filter(({ group, solver }) => group === ALL_GROUPS && solvers.includes(solver));
-  return [...groupBy(overall, ({ problem }) => problem)].map(([problem, rows]) =>
-    speedupChart(rows, `Speed-ups on ${problem}`, () => "all groups"),
-  );
 }
 
 export function profileTables({ report: { profiles = [], out } }: RunView): (Table | undefined)[] {

@@ -14,8 +14,10 @@ import { scalingRow } from "../sentences/scaling.ts";
 import type { Scaling } from "../types.ts";
 import { SERIES, SOLVER } from "./columns.ts";
 
-/** The points of one curve, and of all the curves of a chart. */
-const [MOST_POINTS, POINTS_IN_ALL] = [120, 2800];
+/** Bounds the points of one curve. */
+const MOST_POINTS = 120;
+/** Bounds the points of all the curves of a chart. */
+const POINTS_IN_ALL = 2800;
 const MOST_GROUP_LINES = 8;
 const SIZES_SHOWN = 5;
 

@@ -57,8 +57,12 @@ type Role = "instance" | "candidate" | "answer" | "asked answer" | "other" | "le
 
 class InstanceSearch {
   readonly found: Discovery = {
-    ...{ instances: [], root: "", references: new Map(), rivals: [] },
-    ...{ passedOver: { count: 0, examples: [] }, kindsPassedOver: new Set() },
+    instances: [],
+    root: "",
+    references: new Map(),
+    rivals: [],
+    passedOver: { count: 0, examples: [] },
+    kindsPassedOver: new Set(),
   };
   /** The prefixes of the folders that hold instances. */
   readonly folders: string[] = [];
