@@ -64,10 +64,11 @@ test("beside a solver of the user's, a built-in is called once too", async () =>
   const callsWith = async (timesOnce) => {
     let calls = 0;
     const solver = new BuiltinSolver("rooks", "naive", { enter: () => calls++, leave() {} });
-    await solver.solve({ input: Buffer.from("2\nW.\n..\n") }, { timesOnce });
+    // On a busy machine one call can outlast the whole warm-up, and is then not repeated. Not all of five will.
+    for (let task = 0; task < 5; task++) await solver.solve({ input: Buffer.from("2\nW.\n..\n") }, { timesOnce });
     return calls;
   };
-  expect([await callsWith(backend.chunks[0].timesOnce), (await callsWith(false)) > 1]).toEqual([1, true]);
+  expect([await callsWith(backend.chunks[0].timesOnce), (await callsWith(false)) > 5]).toEqual([5, true]);
 });
 
 test("--resume times a built-in again when a solver of the user's joins it, or leaves", async () => {
