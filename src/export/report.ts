@@ -9,7 +9,7 @@ import { sentenceText } from "./document/document.ts";
 import { commitRows, revisionChange } from "./sentences/changes.ts";
 import { type Conclusion, runConclusion } from "./sentences/conclusion.ts";
 import { runGateOutcome } from "./sentences/gates.ts";
-import { namesakeFiles, solverNamer } from "./sentences/names.ts";
+import { namesakeFiles, type SolverNamer, solverNamer } from "./sentences/names.ts";
 import { rankingSentences } from "./sentences/ranking.ts";
 import { scalingRow } from "./sentences/scaling.ts";
 import { tuneFindings } from "./sentences/tune-findings.ts";
@@ -23,6 +23,7 @@ const PASSED_OVER_NAMED = 3;
 export interface RunView extends Analysis {
   conclusion: Conclusion;
   report: Report;
+  nameSolver: SolverNamer;
 }
 
 function benchFindings({ epochs, repeats, problems }: Benchmark): BenchFindings {
@@ -90,5 +91,5 @@ export function runView(folder: string, analysis: Analysis): RunView {
     ...gate,
     ...(Object.keys(solverFiles).length > 0 && { solverFiles }),
   };
-  return { ...analysis, conclusion, report };
+  return { ...analysis, conclusion, report, nameSolver: name };
 }

@@ -13,7 +13,7 @@ import { NUMBER_FORMATS } from "../document/format.ts";
 import { withoutSharedFolders } from "../document/labels.ts";
 import { MOST_PAGE_ROWS } from "../render/html.ts";
 import type { RunView } from "../report.ts";
-import { solvedCount, solverNamer } from "../sentences/names.ts";
+import { solvedCount } from "../sentences/names.ts";
 import {
   ABOUT_GAP,
   aboutPar2,
@@ -132,7 +132,7 @@ export function groupBlocks(run: RunView, series: Series[]): (Table | string | u
     run.commits || comparison?.solver === comparison?.baseline ? undefined : comparison;
   const group: ColumnSpec<GroupRow> = ["group", "name", (row) => groupName(row.group), { role: "group" }];
   const gap: ColumnSpec<GroupRow> = ["mean gap", "gap", ({ slice }) => slice.meanGap, { role: "x", note: ABOUT_GAP }];
-  const name = solverNamer(record);
+  const name = run.nameSolver;
   const sentences = [...groupBy(reversals, ({ solver }) => solver)].map(
     ([solver, rows]) =>
       `${name(solver)} leads ${name(winner)} in ${listedBriefly(
@@ -233,7 +233,7 @@ export function groupsSideBySide(run: RunView, series: Series[], where: string):
 }
 
 /** Which groups a solver passed, as a contest with subtasks would say it. One that passed all, or was not judged, has no line. */
-export function groupOutcomeTexts({ record, groups = [] }: RunView): string[] {
+export function groupOutcomeTexts({ nameSolver: name, groups = [] }: RunView): string[] {
   const mixed = groups.filter(
     ({ passed, failed, undecided }) => failed.length > 0 || (passed.length > 0 && undecided.length > 0),
   );
@@ -249,7 +249,6 @@ export function groupOutcomeTexts({ record, groups = [] }: RunView): string[] {
     );
   };
   const hasProblems = groups.some(({ problem }) => problem !== groups[0].problem);
-  const name = solverNamer(record);
   const texts = outcomes.map(({ problem, solver, passed, failed, undecided }) => {
     const others = failed.length + undecided.length;
     // A long list of passed groups says less than the short one of the others.

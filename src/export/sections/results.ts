@@ -20,7 +20,6 @@ import {
 import { MOST_PAGE_ROWS } from "../render/html.ts";
 import { showCommand } from "../replay.ts";
 import type { RunView } from "../report.ts";
-import { solverNamer } from "../sentences/names.ts";
 import { problemColumn } from "./columns.ts";
 import { extremes, inOrder, inTurns, sampleRows } from "./sample.ts";
 
@@ -75,10 +74,10 @@ function chooseFailures({ record, tuning }: RunView, most: number): { failures: 
 }
 
 export function failureList(run: RunView, extent: Extent): List | undefined {
-  const { record, report } = run;
+  const { record, report, nameSolver: name } = run;
   if (report.failures.length === 0) return undefined;
   const { failures, total } = chooseFailures(run, extent === "page" ? FAILURES_ON_PAGE : FAILURES_SHOWN);
-  const [name, fileLinks] = [solverNamer(record), fileLinker(run)];
+  const fileLinks = fileLinker(run);
   const items = failures.map(([result, ...others]): Item => {
     const { verdict, seed, notes, answered } = result;
     const task = record.taskName(result);

@@ -6,7 +6,6 @@ import { NOISE_MARGIN } from "../../stats/intervals.ts";
 import { type Table, table } from "../document/document.ts";
 import { withoutSharedFolders } from "../document/labels.ts";
 import type { RunView } from "../report.ts";
-import { solverNamer } from "../sentences/names.ts";
 import { problemColumn, SERIES, SOLVER, speedupCell, speedupIntervalCell } from "./columns.ts";
 
 /** A table has a row for each group only while that makes no more than these. */
@@ -40,7 +39,7 @@ export function speedupTable(run: RunView): Table | undefined {
   const { repeats = 0, epochs = 0, verdicts } = run.report;
   const rivals = rivalComparisons(run);
   if (rivals.length === 0) return undefined;
-  const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))].map(solverNamer(run.record)));
+  const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))].map(run.nameSolver));
   const title = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}`;
   return comparisonTable(
     rivals,
