@@ -5,13 +5,15 @@ import { isGivenUp, isSolverFault, isSuccess, type Verdict } from "../core/verdi
 import type { Revision } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import { analyseBenchmark, type Benchmark } from "./benchmark.ts";
-import type { Change, VariantComparer } from "./changes.ts";
+import { type Breakdown, breakDown } from "./breakdown.ts";
+import type { Change, Matchup, VariantComparer } from "./changes.ts";
 import { buildCommitLines, type CommitLine, revisionLines } from "./commits.ts";
 import { type Disagreements, findDisagreements } from "./disagreements.ts";
 import { FailFastState } from "./fail-fast.ts";
-import { applyRunGates, createComparer, type GatedChange, requestedGates } from "./gates.ts";
+import { applyRunGates, comparedVariants, createComparer, type GatedChange, requestedGates } from "./gates.ts";
 import { findGroupOutcomes } from "./group-outcomes.ts";
 import { collectObservations, type Observations } from "./observations.ts";
+import { compareWithPast, type Past, type PastFindings } from "./past.ts";
 import { rankSolvers, type Standings } from "./ranking.ts";
 import { fitSingleTimeGrowth, type Growth } from "./scaling.ts";
 import { buildSeries, countVerdicts, type Series, seriesByProblem, summarisedMetrics } from "./series.ts";
@@ -41,6 +43,9 @@ export interface Analysis {
   changes?: (Change & { revision: Revision })[];
   commits?: CommitLine[];
   gates?: GatedChange[];
+  /** A project's run against its earlier runs. */
+  past?: PastFindings;
+  breakdowns: Breakdown[];
   /** The findings of a search. In a search, `series` and `solvers` cover only the final test. */
   tuning?: TuningFindings;
 }
@@ -69,7 +74,20 @@ function compareWithRevisions(comparer: VariantComparer): Analysis["changes"] {
   });
 }
 
-export function analyse(record: RunRecord): Analysis {
+/** Each solver is set against its revision, or else against the run before, or else against the baseline. */
+function chooseMatchups(comparer: VariantComparer, past: PastFindings | undefined): Matchup[] {
+  const { record } = comparer;
+  if (past?.before) return past.before.matchups;
+  return comparedVariants(record).map(([old, current]) => ({
+    solver: record.variantLabel(current),
+    baseline: record.variantLabel(old),
+    old: record,
+    pairs: comparer.pairs(old, current),
+  }));
+}
+
+/** `earlier` is given for a project's run with an objective. */
+export function analyse(record: RunRecord, earlier?: Past): Analysis {
   const { start, results, request } = record;
   const allSeries = buildSeries(record);
   const failFast = new FailFastState(record);
@@ -92,8 +110,15 @@ export function analyse(record: RunRecord): Analysis {
   const growth =
     benchmark?.problems.flatMap((race) => race.growth) ??
     [...seriesByProblem(tuning ? [] : series).values()].flatMap(fitSingleTimeGrowth);
+  const standings = tuning
+    ? undefined
+    : rankSolvers(comparer, series, disagreements.byProblem, failFast, benchmark?.problems);
+  const past = earlier && standings && compareWithPast(record, earlier, standings);
   return {
     record,
+    standings,
+    past,
+    breakdowns: request.by === undefined ? [] : breakDown(record, series, chooseMatchups(comparer, past)),
     series,
     failures,
     disagreements,
@@ -106,9 +131,6 @@ export function analyse(record: RunRecord): Analysis {
     verdicts: countVerdicts(allSeries.flatMap(({ slice }) => slice.buckets)),
     solvers: series.map(({ problem, solver, slice }) => ({ problem, solver, ...slice.statistics(metrics) })),
     observations: collectObservations(record, failFast),
-    standings: tuning
-      ? undefined
-      : rankSolvers(comparer, series, disagreements.byProblem, failFast, benchmark?.problems),
     growth: benchmark || growth.length > 0 ? growth : undefined,
     groups: failures.length > 0 && !tuning ? findGroupOutcomes(record, series, failFast) : undefined,
   };

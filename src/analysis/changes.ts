@@ -15,6 +15,12 @@ import type { Flaw } from "./types.ts";
 
 export type Pair = [old: Result, current: Result];
 
+/** A solver with what it is set against: the run and the label of the old side, and the tasks that both have. */
+export interface Matchup extends Pick<Change, "solver" | "baseline"> {
+  old: RunRecord;
+  pairs: Pair[];
+}
+
 export interface Change {
   /** The labels of the new side and of the old. */
   solver: string;
@@ -39,7 +45,10 @@ export const hasDifferentAnswers = ({ time }: Change): boolean => time.flaw === 
 /** The risk that each kind of interval misses the truth. Under a gate, many intervals share the usual risk. */
 export type Risks = Record<"time" | "group" | "others", number>;
 
-const USUAL_RISKS: Risks = { time: RISK, group: RISK, others: RISK };
+/** The risks for one of several tests that share the usual risk. */
+export const risksAmong = (tests: number): Risks => ({ time: RISK / tests, group: RISK / tests, others: RISK / tests });
+
+const USUAL_RISKS = risksAmong(1);
 
 /** The log ratio of the times that two benchmarks took for the same fixed workload. It is NaN if either has none. */
 const machineDrift = (old: RunRecord, current: RunRecord): number =>
@@ -116,14 +125,9 @@ export class VariantComparer {
     private readonly risks = USUAL_RISKS,
   ) {}
 
-  /** Compares two variants on the tasks that both have run and that `includes` accepts. */
-  between(
-    old: number,
-    current: number,
-    includes: (task: Result) => boolean = () => true,
-    time?: ReadableMeasure,
-  ): Change {
-    const { record, risks } = this;
+  /** The tasks that both variants have run, and that `includes` accepts. */
+  pairs(old: number, current: number, includes: (task: Result) => boolean = () => true): Pair[] {
+    const { record } = this;
     const pairs: Pair[] = [];
     for (let instance = 0; instance < record.instances.length; instance++) {
       for (const seed of record.seeds) {
@@ -132,14 +136,12 @@ export class VariantComparer {
         if (before) pairs.push([before, after]);
       }
     }
-    return computeChange(
-      [record, record],
-      { solver: record.variantLabel(current), baseline: record.variantLabel(old) },
-      pairs,
-      {
-        risks,
-        time,
-      },
-    );
+    return pairs;
+  }
+
+  between(old: number, current: number, includes?: (task: Result) => boolean, time?: ReadableMeasure): Change {
+    const { record, risks } = this;
+    const names = { solver: record.variantLabel(current), baseline: record.variantLabel(old) };
+    return computeChange([record, record], names, this.pairs(old, current, includes), { risks, time });
   }
 }

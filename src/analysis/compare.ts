@@ -9,8 +9,11 @@ import type { TaskName } from "../engine/task-files.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import type { RunRecord } from "../record/record.ts";
 import { comparisonRows } from "./benchmark.ts";
-import { type Change, computeChange, type Pair } from "./changes.ts";
+import { type Breakdown, breakDown } from "./breakdown.ts";
+import { type Change, computeChange, type Matchup, type Pair } from "./changes.ts";
 import { type Gates, gateRisks } from "./gates.ts";
+import { pairSolvers, workingLabels } from "./past.ts";
+import { buildSeries } from "./series.ts";
 import type { Comparison } from "./types.ts";
 
 /** A result with its names. The instance's name is its path from the deepest folder that holds those of both runs. */
@@ -48,11 +51,13 @@ function findBaseFolders(runs: RunRecord[]): string[] {
 
 const pairingKey = (instance: string, solver: string, seed?: number): string => `${solver}\0${instance}\0${seed}`;
 
-function namedResults(record: RunRecord, base: string): Map<string, NamedResult> {
+/** `labels` gives a solver the label of its partner in the other run. */
+function namedResults(record: RunRecord, base: string, labels?: Map<string, string>): Map<string, NamedResult> {
   const tasks = new Map<string, NamedResult>();
   record.forEachReported((result) => {
     const instance = record.instanceKey(result.instance, base);
-    const solver = record.variantLabel(result.variant);
+    const label = record.variantLabel(result.variant);
+    const solver = labels?.get(label) ?? label;
     const { seed } = result;
     tasks.set(pairingKey(instance, solver, seed), { instance, solver, seed, result });
   });
@@ -63,6 +68,8 @@ interface Pairing {
   pairs: NamedPair[];
   /** The tasks without a partner: those of the old run, and those of the new. */
   unpaired: NamedResult[][];
+  /** The new run's solvers that the old run lacks. */
+  newSolvers: string[];
   /** The instances that have other contents in the new run, and so do not pair. */
   changed: string[];
   /** The instances that were copied or rewritten, and have no digest to tell whether their contents are the same. */
@@ -89,7 +96,11 @@ function findContentChanges(pairs: NamedPair[]): Pick<Pairing, "changed" | "unve
 /** Pairs the tasks of two runs. An invalid instance's single result pairs with each of its tasks in the other run. */
 export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
   const bases = findBaseFolders([old, current]);
-  const [before, after] = [old, current].map((record, side) => namedResults(record, bases[side]));
+  const isProject = [old, current].every(({ start }) => start.projectFile !== undefined);
+  const labels = new Map(isProject ? pairSolvers(workingLabels(old), workingLabels(current)) : []);
+  const before = namedResults(old, bases[0], labels);
+  const after = namedResults(current, bases[1]);
+  const oldLabels = new Set(old.variants.map(({ label }) => labels.get(label) ?? label));
   const named: NamedPair[] = [];
   for (const task of before.values()) {
     const partner =
@@ -107,6 +118,7 @@ export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
   return {
     pairs,
     unpaired: [before, after].map((tasks) => [...tasks.values()].filter((task) => !paired.has(task))),
+    newSolvers: current.variants.map(({ label }) => label).filter((label) => !oldLabels.has(label)),
     ...changes,
   };
 }
@@ -117,6 +129,7 @@ export interface RunComparison extends Pairing {
   /** One change for each solver on each problem. */
   changes: Change[];
   comparisons: Comparison[];
+  breakdowns: Breakdown[];
 }
 
 export function compareRuns(old: RunRecord, current: RunRecord, gates?: Gates): RunComparison {
@@ -129,7 +142,8 @@ export function compareRuns(old: RunRecord, current: RunRecord, gates?: Gates): 
   const bySolver = groupBy(solvers, ({ task }) => task && `${task.solver}\0${task.result.problem}`);
   bySolver.delete(undefined);
   const risks = gates && gateRisks(gates, current, bySolver.size);
-  const differences: RunComparison = { ...pairing, old, current, changes: [], comparisons: [] };
+  const differences: RunComparison = { ...pairing, old, current, changes: [], comparisons: [], breakdowns: [] };
+  const matchups: Matchup[] = [];
   for (const tasks of bySolver.values()) {
     const { solver, result } = tasks[0].task as NamedResult;
     const pairs = tasks.map(({ pair }): Pair => [pair[0].result, pair[1].result]);
@@ -137,7 +151,9 @@ export function compareRuns(old: RunRecord, current: RunRecord, gates?: Gates): 
     const groups = [...new Set(pairs.map(([, { instance }]) => current.instanceGroup(instance)))];
     const isDisqualified = pairs.some(([, { verdict }]) => disqualifies(verdict, current.start.allowTimeouts));
     differences.changes.push(change);
+    matchups.push({ solver, baseline: old.variantLabel(pairs[0][0].variant) || solver, old, pairs });
     differences.comparisons.push(...comparisonRows(change, result.problem, groups, isDisqualified));
   }
+  if (current.request.by !== undefined) differences.breakdowns = breakDown(current, buildSeries(current), matchups);
   return differences;
 }

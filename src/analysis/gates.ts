@@ -83,8 +83,8 @@ export function applyGates(change: Change, { failSlower, failWorse }: Gates): Ga
   };
 }
 
-/** The variants that a run's gates compare: each solver with its first revision, or else with the baseline. */
-function gatedPairs(record: RunRecord): [old: number, current: number][] {
+/** The variants that a run's gates and breakdowns compare: each solver with its first revision, or else with the baseline. */
+export function comparedVariants(record: RunRecord): [old: number, current: number][] {
   const { variants, start, request } = record;
   const baseline = Math.max(variants.map(({ label }) => label).indexOf(start.baseline ?? ""), 0);
   const baselineFor = (problem: string): number =>
@@ -99,13 +99,14 @@ function gatedPairs(record: RunRecord): [old: number, current: number][] {
 export function createComparer(record: RunRecord): VariantComparer {
   const gates = requestedGates(record.request);
   const checks = record.request.repeat === undefined ? GATE_CHECK_EPOCHS.length + 1 : 1;
-  return new VariantComparer(record, gates && gateRisks(gates, record, gatedPairs(record).length, checks));
+  return new VariantComparer(record, gates && gateRisks(gates, record, comparedVariants(record).length, checks));
 }
 
 /** Applies a run's gates to its variants. Returns undefined for a run without a gate. */
 export function applyRunGates(comparer: VariantComparer): GatedChange[] | undefined {
   const gates = requestedGates(comparer.record.request);
   return (
-    gates && gatedPairs(comparer.record).map(([old, current]) => applyGates(comparer.between(old, current), gates))
+    gates &&
+    comparedVariants(comparer.record).map(([old, current]) => applyGates(comparer.between(old, current), gates))
   );
 }

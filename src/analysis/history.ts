@@ -1,13 +1,21 @@
-// Compares many runs for `history`. Runs are split into sets with the same instances, problem and objective, and are
-// compared only within a set, oldest first.
+// Compares many runs for `history`. Runs with the same problem, objective and checker share their best values. Those of
+// them that are joined by common instances make a set, which is listed oldest first.
 
-import { sum } from "../core/lists.ts";
-import { convertUnit } from "../core/numbers.ts";
+import { getOrAdd, groupBy, range, sum } from "../core/lists.ts";
 import { mean } from "../stats/describe.ts";
-import { isBetter, ratioToBest } from "../stats/ranking.ts";
+import { compareLexicographically, isBetter, ratioToBest } from "../stats/ranking.ts";
 import { addReading, type Contrast, computeContrast, type Readings } from "./contrast.ts";
 import { areSameJudges } from "./judges.ts";
-import type { Instances, RunDigest, SolverDigest } from "./run-digest.ts";
+import type { Measure } from "./measures.ts";
+import {
+  findDifference,
+  InstanceIndex,
+  instancePaths,
+  type RunDifference,
+  type RunDigest,
+  type SolverDigest,
+  valuesFor,
+} from "./run-digest.ts";
 
 /** A row of history.csv: one solver in one run. */
 export interface HistoryRow {
@@ -16,6 +24,7 @@ export interface HistoryRow {
   command: string;
   commit: string | null;
   dirty: boolean | null;
+  note: string | null;
   problem: string;
   solver: string;
   tasks: number;
@@ -25,7 +34,7 @@ export interface HistoryRow {
   par2Ms: number | null;
   /** The mean of the objective. */
   mean: number | null;
-  /** The mean ratio of the objective to the best values in the set of runs. A task without a value counts as 0. */
+  /** The mean ratio of the objective to the best values of all comparable runs. A task without a value counts as 0. */
   relative: number | null;
   /** The run is still going, so its figures cover only the tasks done so far. */
   underWay?: true;
@@ -33,12 +42,9 @@ export interface HistoryRow {
   starved?: true;
 }
 
-/** What keeps two runs from being compared. */
-export type RunDifference = "problem" | "instances" | "contents" | "objective" | "unit";
-
-/** The best value that any run of a set reached on one instance. */
+/** The best value that any comparable run reached on one instance. */
 interface BestValue {
-  /** The instance's path in the latest run. */
+  /** The instance's path in the latest run that has it. */
   instance: string;
   value: number;
   run: string;
@@ -50,97 +56,90 @@ export interface RunSet {
   runs: RunDigest[];
   /** How this set differs from the first set. */
   difference?: RunDifference;
+  /** How many different instances the runs have. */
+  instances: number;
   unit: string;
   rows: HistoryRow[];
   best: BestValue[];
-  /** An instance that was written again between the runs, where no digest tells whether it changed. */
-  unverified?: string;
   /** The names of the settings that differ between the runs. */
   differingSettings: string[];
   /** The row closest to the best values, and its contrast with the runner-up. Starved and ongoing runs are left out. */
   top?: { row: HistoryRow; duel?: { old: HistoryRow; current: HistoryRow; contrast: Contrast } };
 }
 
-/** A set to which runs are still being added. Its instances have every digest that any of its runs knows. */
-interface GrowingSet extends Pick<RunSet, "runs" | "unverified"> {
-  instances: Instances;
-}
+/** Runs whose values can be compared. The newest comes first, and is the standard for the others. */
+class ComparableRuns {
+  readonly index = new InstanceIndex();
+  /** For each run, its instances' numbers in `index`. */
+  readonly numbers = new Map<RunDigest, Int32Array>();
+  /** By an instance's number. */
+  readonly best: Omit<BestValue, "instance">[] = [];
 
-/** NaN stands for an unknown value, which differs from nothing. */
-const differ = (a: number, b: number): boolean => a !== b && !Number.isNaN(a) && !Number.isNaN(b);
-
-/** Finds an instance whose modification time has changed, and whose digests do not show it to be the same. */
-const findUnverified = (known: Instances, added: Instances): string | undefined =>
-  added.paths.find(
-    (_, at) => added.digests[at] !== known.digests[at] && differ(added.modified[at], known.modified[at]),
-  );
-
-/**
- * Says why a run does not belong in a set, or returns undefined if it does. Files with the same names and sizes in
- * another folder count as other instances, unless their digests or their modification times match too.
- */
-function findDifference({ runs: [first], instances: known }: GrowingSet, run: RunDigest): RunDifference | undefined {
-  const added = run.instances;
-  if (added.names.length !== known.names.length || added.names.some((name, at) => name !== known.names[at]))
-    return "instances";
-  const isElsewhere = added.places.every((place, at) => place !== known.places[at]);
-  const contentsDiffer = added.names.some(
-    (_, at) => differ(added.bytes[at], known.bytes[at]) || differ(added.digests[at], known.digests[at]),
-  );
-  if (contentsDiffer) return isElsewhere ? "instances" : "contents";
-  if (isElsewhere && findUnverified(known, added) !== undefined) return "instances";
-  if (first.problem !== run.problem) return "problem";
-  if (JSON.stringify(first.objective) !== JSON.stringify(run.objective)) return "objective";
-  return first.unit === run.unit || convertUnit(1, run.unit ?? "?", first.unit ?? "") ? undefined : "unit";
-}
-
-function splitIntoSets(runs: RunDigest[]): GrowingSet[] {
-  const sets: GrowingSet[] = [];
-  for (const run of runs) {
-    const set = sets.findLast((candidate) => findDifference(candidate, run) === undefined);
-    if (!set) {
-      sets.push({ runs: [run], instances: { ...run.instances, digests: run.instances.digests.slice() } });
-      continue;
+  constructor(readonly runs: RunDigest[]) {
+    const { objective } = runs[0];
+    for (const run of runs.toReversed()) {
+      const numbers = this.index.add(run.instances);
+      this.numbers.set(run, numbers);
+      for (const digest of objective ? run.solvers : []) {
+        for (const [task, value] of valuesFor(runs[0], run, digest).entries()) {
+          const number = numbers[digest.instances[task]];
+          const known = this.best[number];
+          if (objective && !Number.isNaN(value) && (!known || isBetter(value, known.value, objective.direction)))
+            this.best[number] = { value, run: run.folder, solver: digest.solver };
+        }
+      }
     }
-    set.runs.push(run);
-    set.unverified ??= findUnverified(set.instances, run.instances);
-    for (const [at, digest] of run.instances.digests.entries())
-      if (!Number.isNaN(digest)) set.instances.digests[at] = digest;
   }
-  return sets;
+
+  numbersIn(run: RunDigest): Int32Array {
+    return this.numbers.get(run) as Int32Array;
+  }
+
+  /** Splits the listed runs into sets that have no instance in common, each with its oldest run first. */
+  splitIntoSets(): RunDigest[][] {
+    const runs = this.runs.filter(({ whyUnlisted }) => !whyUnlisted).reverse();
+    // This is union-find: each run leads to an earlier run of its set, or to itself.
+    const links = range(runs.length);
+    const earliest = (place: number): number => {
+      while (links[place] !== place) place = links[place] = links[links[place]];
+      return place;
+    };
+    const firstWith = new Map<number, number>();
+    for (const [place, run] of runs.entries()) {
+      for (const number of this.numbersIn(run)) {
+        const ends = [earliest(getOrAdd(firstWith, number, () => place)), earliest(place)];
+        links[Math.max(...ends)] = Math.min(...ends);
+      }
+    }
+    return [...groupBy(runs.keys(), earliest).values()].map((places) => places.map((place) => runs[place]));
+  }
 }
 
-/** A row with the values behind it, which are in the set's unit. */
-interface Entry extends Pick<SolverDigest, "values" | "instances" | "seeds"> {
+/** A row with its tasks. A task without a value has NaN, and the ratio 0. */
+interface Entry extends Pick<SolverDigest, "values" | "seeds"> {
   row: HistoryRow;
+  /** Each task's instance, by its number. */
+  instances: Int32Array;
+  ratios: Float64Array;
 }
 
-function findTop(entries: Entry[], { measure }: RunDigest): RunSet["top"] {
-  const [first, second] = entries
-    .filter(({ row }) => row.relative && !row.underWay && !row.starved)
-    .sort((a, b) => Number(b.row.relative) - Number(a.row.relative));
-  if (!second || !measure) return first && { row: first.row };
-  const [old, current] = entries.filter((entry) => entry === first || entry === second);
-  const before = new Map(old.values.map((value, at) => [`${old.instances[at]} ${old.seeds[at]}`, value]));
-  const readings: Readings = { instances: [], values: [[], []], isSeparate: old.row.run !== current.row.run };
-  for (const [at, instance] of current.instances.entries()) {
-    const value = before.get(`${instance} ${current.seeds[at]}`);
-    if (value !== undefined) addReading(readings, instance, value, current.values[at]);
-  }
-  return { row: first.row, duel: { old: old.row, current: current.row, contrast: computeContrast(measure, readings) } };
-}
-
-/** `best` is indexed by instance, and its values are in the same unit as the digest's. */
-function historyRow(run: RunDigest, digest: SolverDigest, best: BestValue[]): HistoryRow {
-  const { startedAt, command, git } = run.start;
-  const { problem, solver, commit, tasks, solved, medianMs, totalMs, par2Ms, instances, values } = digest;
-  const ratios = values.map((value, at) => ratioToBest(value, best[instances[at]].value));
-  return {
+function toEntry(comparable: ComparableRuns, run: RunDigest, digest: SolverDigest): Entry {
+  const { startedAt, command, git, note } = run;
+  const { problem, solver, commit, tasks, solved, medianMs, totalMs, par2Ms, seeds } = digest;
+  const numbers = comparable.numbersIn(run);
+  const instances = digest.instances.map((instance) => numbers[instance]);
+  const values = valuesFor(comparable.runs[0], run, digest);
+  const ratios = values.map((value, task) =>
+    Number.isNaN(value) ? 0 : ratioToBest(value, comparable.best[instances[task]].value),
+  );
+  const reached = values.filter((value) => !Number.isNaN(value));
+  const row: HistoryRow = {
     run: run.folder,
     startedAt,
     command,
     commit: commit ?? git?.commit ?? null,
     dirty: commit ? false : (git?.dirty ?? null),
+    note: note ?? null,
     problem,
     solver,
     tasks,
@@ -148,56 +147,109 @@ function historyRow(run: RunDigest, digest: SolverDigest, best: BestValue[]): Hi
     medianMs,
     totalMs,
     par2Ms,
-    mean: values.length > 0 ? mean(values) : null,
-    relative: best.length > 0 ? sum(ratios) / tasks : null,
+    mean: reached.length > 0 ? mean(reached) : null,
+    relative: comparable.best.length > 0 ? sum(ratios) / tasks : null,
     ...(run.isUnderWay && { underWay: true }),
     ...(run.isStarved && { starved: true }),
   };
+  return { row, values, seeds, instances, ratios };
 }
 
-function summariseSet({ runs, unverified }: GrowingSet): RunSet {
-  const { objective, unit = "", settings } = runs[0];
-  const { paths } = runs[runs.length - 1].instances;
-  const solvers = runs.flatMap((run) =>
-    run.solvers.map((digest) => ({
-      ...digest,
-      run,
-      values:
-        run.unit === unit
-          ? digest.values
-          : digest.values.map((value) => convertUnit(value, run.unit ?? "", unit) as number),
-    })),
-  );
-  const best: BestValue[] = [];
-  for (const { run, solver, values, instances } of solvers) {
-    for (const [at, value] of values.entries()) {
-      const instance = instances[at];
-      if (objective && (!best[instance] || isBetter(value, best[instance].value, objective.direction)))
-        best[instance] = { instance: paths[instance], value, run: run.folder, solver };
-    }
+function contrastEntries(old: Entry, current: Entry, measure: Measure): Contrast {
+  const taskKey = ({ instances, seeds }: Entry, task: number): string => `${instances[task]} ${seeds[task]}`;
+  const before = new Map(Array.from(old.values, (value, task) => [taskKey(old, task), value]));
+  const readings: Readings = { instances: [], values: [[], []], isSeparate: old.row.run !== current.row.run };
+  for (const [task, value] of current.values.entries()) {
+    const earlier = before.get(taskKey(current, task)) ?? Number.NaN;
+    if (!Number.isNaN(earlier + value)) addReading(readings, current.instances[task], earlier, value);
   }
-  const entries = solvers.map((digest) => ({ ...digest, row: historyRow(digest.run, digest, best) }));
-  const names = Object.keys(settings) as (keyof typeof settings)[];
-  const differingSettings: string[] = names.filter((name) => runs.some((run) => run.settings[name] !== settings[name]));
-  if (!areSameJudges(runs.map(({ judge }) => judge))) differingSettings.push("checker");
+  return computeContrast(measure, readings);
+}
+
+/**
+ * Whether a later row takes the place of the best so far. They are compared on the instances that both have. A row with
+ * under half as many instances as the other must be surely better, since a few instances may have been lucky.
+ */
+function displaces(current: Entry, best: Entry, measure: Measure): boolean {
+  const [before, after] = [best, current].map(({ instances }) => new Set(instances));
+  const meanRatio = ({ ratios, instances }: Entry, shared: Set<number>): number =>
+    mean(ratios.filter((_, task) => shared.has(instances[task])));
+  if (2 * before.size < after.size) return contrastEntries(best, current, measure).conclusion !== "worse";
+  const leads = meanRatio(current, before) > meanRatio(best, after);
+  return leads && (2 * after.size >= before.size || contrastEntries(best, current, measure).conclusion === "better");
+}
+
+function findTop(entries: Entry[], measure: Measure | undefined): RunSet["top"] {
+  const candidates = entries.filter(({ row }) => row.relative && !row.underWay && !row.starved);
+  if (candidates.length === 0 || !measure) return undefined;
+  const findBest = (some: Entry[]): Entry =>
+    some.reduce((best, entry) => (displaces(entry, best, measure) ? entry : best));
+  const first = findBest(candidates);
+  if (candidates.length === 1) return { row: first.row };
+  const second = findBest(candidates.filter((entry) => entry !== first));
+  const [old, current] = entries.filter((entry) => entry === first || entry === second);
   return {
-    runs,
-    unit,
-    unverified,
-    differingSettings,
-    best: best.filter(Boolean),
-    rows: entries.map(({ row }) => row),
-    top: differingSettings.includes("checker") ? undefined : findTop(entries, runs[0]),
+    row: first.row,
+    duel: { old: old.row, current: current.row, contrast: contrastEntries(old, current, measure) },
   };
 }
 
-/** Returns the sets of comparable runs, the largest first. Among sets of one size, the latest run decides. */
+/** Names each instance as the latest run with it does. One whose path a later instance has taken is left out. */
+function listBestValues(comparable: ComparableRuns, runs: RunDigest[]): BestValue[] {
+  const byPath = new Map<string, BestValue | undefined>();
+  const named = new Set<number>();
+  for (const run of comparable.best.length > 0 ? runs.toReversed() : []) {
+    const numbers = comparable.numbersIn(run);
+    if (numbers.every((number) => named.has(number))) continue;
+    for (const [at, instance] of instancePaths(run).entries()) {
+      const best = comparable.best[numbers[at]];
+      if (!named.has(numbers[at]) && !byPath.has(instance)) byPath.set(instance, best && { instance, ...best });
+    }
+    for (const number of numbers) named.add(number);
+  }
+  return [...byPath.values()].filter((best) => best !== undefined);
+}
+
+function summariseSet(comparable: ComparableRuns, runs: RunDigest[]): RunSet {
+  const [{ unit = "", measure }] = comparable.runs;
+  const [{ settings }] = runs;
+  const entries = runs.flatMap((run) => run.solvers.map((digest) => toEntry(comparable, run, digest)));
+  const names = Object.keys(settings) as (keyof typeof settings)[];
+  const differingSettings: string[] = names.filter((name) => runs.some((run) => run.settings[name] !== settings[name]));
+  if (!areSameJudges(runs.map(({ judge }) => judge))) differingSettings.push("checker");
+  // Copies within one run count one by one, as they do in that run's report.
+  const distinct = new Set<number>();
+  for (const run of runs) for (const number of comparable.numbersIn(run)) distinct.add(number);
+  return {
+    runs,
+    unit,
+    instances: runs.reduce((most, run) => Math.max(most, run.instances.contents.length), distinct.size),
+    differingSettings,
+    best: listBestValues(comparable, runs),
+    rows: entries.map(({ row }) => row),
+    top: findTop(entries, measure),
+  };
+}
+
+/** Returns the sets of comparable runs. That of a project's latest run comes first, and then the largest and latest. */
 export function buildHistory(digests: RunDigest[]): RunSet[] {
-  const runs = digests.toSorted((a, b) => Date.parse(a.start.startedAt) - Date.parse(b.start.startedAt));
-  const latestStart = (set: GrowingSet): number => Date.parse(set.runs[set.runs.length - 1].start.startedAt);
-  const sets = splitIntoSets(runs).sort((a, b) => b.runs.length - a.runs.length || latestStart(b) - latestStart(a));
-  return sets.map((set, at) => ({
-    ...summariseSet(set),
-    difference: at === 0 ? undefined : (findDifference(sets[0], set.runs[0]) ?? "contents"),
-  }));
+  const newestFirst = digests.toSorted((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt)).reverse();
+  const kinds: RunDigest[][] = [];
+  for (const run of newestFirst) {
+    const kind = kinds.find(([standard]) => findDifference(standard, run) === undefined);
+    if (kind) kind.push(run);
+    else kinds.push([run]);
+  }
+  const current = newestFirst.find(({ isProject, whyUnlisted }) => isProject && !whyUnlisted);
+  const sortKey = ({ runs }: RunSet): number[] => [
+    -Number(current !== undefined && runs.includes(current)),
+    -runs.length,
+    -Date.parse(runs[runs.length - 1].startedAt),
+  ];
+  const sets = kinds
+    .map((runs) => new ComparableRuns(runs))
+    .flatMap((comparable) => comparable.splitIntoSets().map((runs) => summariseSet(comparable, runs)))
+    .sort((a, b) => compareLexicographically(sortKey(a), sortKey(b)));
+  for (const set of sets.slice(1)) set.difference = findDifference(sets[0].runs[0], set.runs[0]) ?? "instances";
+  return sets;
 }

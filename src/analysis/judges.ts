@@ -79,5 +79,11 @@ export function areSameJudges(judges: Judge[]): boolean {
   });
 }
 
-export const haveSameJudge = (a: RunRecord, b: RunRecord): boolean =>
-  a === b || areSameJudges([a, b].map(describeJudge));
+/** Describing a judge reads every result, and a breakdown asks once for each of its rows. */
+const describedJudges = new WeakMap<RunRecord, Judge>();
+
+export function haveSameJudge(a: RunRecord, b: RunRecord): boolean {
+  if (a === b) return true;
+  for (const record of [a, b]) if (!describedJudges.has(record)) describedJudges.set(record, describeJudge(record));
+  return areSameJudges([a, b].map((record) => describedJudges.get(record) as Judge));
+}

@@ -1,26 +1,29 @@
-// The part of one run that `history` keeps, since a thousand whole records would not fit in memory.
+// The part of one run that `history` and a project's later runs need, since a thousand whole records would be too slow
+// to read and too large to keep. This file also has the rules by which values carry over from one run to another.
 
-import { basename, relative } from "node:path";
-import { commonFolder } from "../core/paths.ts";
+import { basename, dirname, relative, resolve } from "node:path";
+import { computeChecksum } from "../core/digest.ts";
+import { getOrAdd, groupBy } from "../core/lists.ts";
+import { convertUnit } from "../core/numbers.ts";
+import type { Task } from "../core/result.ts";
+import { isSuccess, SCORE } from "../core/verdict.ts";
+import { oracleSpec, readsReference } from "../engine/protocol.ts";
+import type { GitState } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { FailFastState } from "./fail-fast.ts";
-import { describeJudge, type Judge } from "./judges.ts";
+import { areSameJudges, describeJudge, type Judge } from "./judges.ts";
 import { type Measure, objectiveMeasure, runObjective } from "./measures.ts";
-import { buildSeries, seriesByProblem } from "./series.ts";
+import { buildSeries, type Series, seriesByProblem } from "./series.ts";
 import { findStarvedTasks } from "./starvation.ts";
 import type { RankedBy } from "./types.ts";
 
 export interface Instances {
-  /** The paths as the run had them. */
-  paths: string[];
-  /** The paths from the deepest folder that holds all the instances. */
-  names: string[];
-  /** The instances' common folder, as an absolute path and as a path from the run's working directory. */
-  places: string[];
-  /** Each instance's size, checksum and modification time. An unknown value is NaN. */
-  bytes: Float64Array;
-  digests: Float64Array;
-  modified: Float64Array;
+  /** The paths as the run had them, joined by zero bytes. One text is much quicker to load than a list. */
+  paths: string;
+  /** A key for each instance's contents, and those of a reference answer that it is judged by. NaN is unknown. */
+  contents: Float64Array;
+  /** A key for each instance's file, which stands in where the contents of either side are unknown. */
+  stamps: Float64Array;
 }
 
 export interface SolverDigest {
@@ -33,51 +36,118 @@ export interface SolverDigest {
   medianMs: number | null;
   totalMs: number | null;
   par2Ms: number | null;
-  /** Three parallel lists: the objective's value, the instance and the seed of each solved task that has a value. */
-  values: number[];
-  instances: number[];
-  seeds: number[];
+  /** With an objective, each task's value, instance and seed, by instance. Only a solved task has a value. */
+  values: Float64Array;
+  instances: Int32Array;
+  seeds: Int32Array;
 }
 
 export interface RunDigest {
   folder: string;
-  start: Pick<RunRecord["start"], "startedAt" | "command" | "git">;
+  startedAt: string;
+  command: string;
+  git?: GitState;
+  note?: string;
+  isProject: boolean;
   isUnderWay: boolean;
   isStarved: boolean;
+  /** Why the run's totals compare with no other's. Its accepted values count all the same. */
+  whyUnlisted?: "search" | "unfinished" | "just begun";
   /** The measure of the objective or the score. */
   measure: Measure | undefined;
   problem: string;
   objective: RankedBy;
   /** The objective's unit. It is undefined where the run has units that cannot be converted into each other. */
   unit: string | undefined;
+  /** The value of the objective that means a wrong answer. */
+  invalidValue?: number;
   instances: Instances;
   solvers: SolverDigest[];
   /** The settings that make times or values less comparable when they differ between runs. */
   settings: Record<"processor" | "time limit", string>;
   judge: Judge;
+  hasOracle: boolean;
 }
+
+/** What keeps two runs from being compared. */
+export type RunDifference = "problem" | "instances" | "objective" | "unit" | "checker";
+
+/** Says why the values of two runs cannot be compared, or returns undefined if they can. */
+export function findDifference(standard: RunDigest, run: RunDigest): RunDifference | undefined {
+  const { objective } = standard;
+  if (standard.problem !== run.problem) return "problem";
+  if (objective?.name !== run.objective?.name || objective?.direction !== run.objective?.direction) return "objective";
+  if (standard.unit !== run.unit && !convertUnit(1, run.unit ?? "?", standard.unit ?? "")) return "unit";
+  const isJudgedAlike = standard.hasOracle === run.hasOracle && areSameJudges([standard.judge, run.judge]);
+  return objective && !isJudgedAlike ? "checker" : undefined;
+}
+
+/** A solver's values as the `standard` run would have them: in its unit, and without those that it would reject. */
+export function valuesFor(standard: RunDigest, run: RunDigest, { values }: SolverDigest): Float64Array {
+  if (standard.unit === run.unit && standard.invalidValue === run.invalidValue) return values;
+  return values.map((value) =>
+    value === standard.invalidValue
+      ? Number.NaN
+      : (convertUnit(value, run.unit ?? "", standard.unit ?? "") ?? Number.NaN),
+  );
+}
+
+/** Numbers the instances of several runs, so that the same instance has one number whatever it is called. */
+export class InstanceIndex {
+  private size = 0;
+  private readonly byContents = new Map<number, number>();
+  private readonly byStamp = new Map<number, number>();
+  /** By their stamps, the instances whose contents no run has known so far. */
+  private readonly unknown = new Map<number, number>();
+
+  /** Each instance's number, or -1 for one that has not been added. */
+  find({ contents, stamps }: Instances): Int32Array {
+    const numbers = new Int32Array(contents.length);
+    for (let at = 0; at < numbers.length; at++) numbers[at] = this.numberFor(contents[at], stamps[at]) ?? -1;
+    return numbers;
+  }
+
+  add({ contents, stamps }: Instances): Int32Array {
+    return Int32Array.from(contents, (key, at) => {
+      const known = this.numberFor(key, stamps[at]);
+      const number = known ?? this.size++;
+      this.byStamp.set(stamps[at], number);
+      if (!Number.isNaN(key)) {
+        this.byContents.set(key, number);
+        this.unknown.delete(stamps[at]);
+      } else if (known === undefined) this.unknown.set(stamps[at], number);
+      return number;
+    });
+  }
+
+  private numberFor(contents: number, stamp: number): number | undefined {
+    return Number.isNaN(contents)
+      ? this.byStamp.get(stamp)
+      : (this.byContents.get(contents) ?? this.unknown.get(stamp));
+  }
+}
+
+export const instancePaths = ({ instances }: RunDigest): string[] => instances.paths.split("\0");
+
+/** Puts a checksum and twenty bits of another number into one key, which a double holds exactly. */
+const toKey = (checksum: number, more: number): number => checksum + 2 ** 32 * (more & 0xfffff);
 
 function describeInstances(record: RunRecord): Instances {
   const { instances: paths, plan, results } = record;
-  const root = commonFolder(plan.cwd, paths);
-  const [bytes, digests, modified] = [0, 1, 2].map(() => new Float64Array(paths.length).fill(Number.NaN));
-  for (const row of results.sortedRows) {
-    const instance = results.columns.instance[row];
-    bytes[instance] = results.columns.bytes[row];
-    modified[instance] = results.columns.modified[row];
-    digests[instance] = results.notesAt(row)?.digest ?? digests[instance];
-  }
-  // A path is resolved only when the folder changes, since that takes longer than reading a result.
-  let lastFolder: string | undefined;
-  let prefix = "";
-  const names = paths.map((path, instance) => {
-    const name = basename(path);
-    const folder = path.slice(0, -name.length);
-    if (folder !== lastFolder) prefix = record.instanceKey(instance, root).slice(0, -name.length);
-    lastFolder = folder;
-    return prefix + name;
+  const [contents, stamps] = [0, 1].map(() => new Float64Array(paths.length).fill(Number.NaN));
+  const hasReferences = readsReference(plan);
+  const folders = new Map<string, string>();
+  paths.forEach((path, instance) => {
+    const tasks = results.instanceRows(instance).map((row) => results.read(row));
+    const { bytes = 0, modified, notes } = tasks.find((task) => task.notes?.digest !== undefined) ?? tasks[0] ?? {};
+    const reference = (hasReferences && notes?.referenceDigest) || 0;
+    if (notes?.digest !== undefined) contents[instance] = toKey((notes.digest ^ reference) >>> 0, bytes);
+    const folder = getOrAdd(folders, dirname(path), () => relative(plan.project, resolve(plan.cwd, dirname(path))));
+    // A value carries over only from the very same file. Times are only listed, so there a copy is taken for the same.
+    const stamp = `${folder}/${basename(path)} ${plan.objective && modified}`;
+    stamps[instance] = toKey(computeChecksum(Buffer.from(stamp)), bytes);
   });
-  return { paths, names, places: [root, relative(plan.cwd, root)], bytes, digests, modified };
+  return { paths: paths.join("\0"), contents, stamps };
 }
 
 /** A measure's `read` would keep the whole record in memory. */
@@ -88,54 +158,71 @@ function measureWithoutReader(record: RunRecord): Measure | undefined {
   return measure;
 }
 
-export function digestRun(folder: string, record: RunRecord): RunDigest {
-  const { start, plan, results, units, end } = record;
+function digestSolvers(record: RunRecord, series: Series[]): SolverDigest[] {
   const objective = runObjective(record);
-  const leftOut = new Map<number, number>();
-  new FailFastState(record).forEachLeftOut(({ variant }) => leftOut.set(variant, (leftOut.get(variant) ?? 0) + 1));
-  const solvers = [...seriesByProblem(buildSeries(record)).values()].flat().map((series): SolverDigest => {
-    const { problem, solver, variant, slice } = series;
-    const { instances: tasks, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
-    const values: number[] = [];
-    const instances: number[] = [];
-    const seeds: number[] = [];
-    const rows = objective ? slice.buckets.flatMap((bucket) => bucket.rows) : [];
-    for (const row of rows.sort((a, b) => results.columns.instance[a] - results.columns.instance[b])) {
-      const value = units.comparableValue({ notes: results.notesAt(row) }, `${objective?.name}`);
-      if (value === null) continue;
-      values.push(value);
-      instances.push(results.columns.instance[row]);
-      seeds.push(results.columns.seed[row]);
-    }
+  const leftOut: Task[] = [];
+  new FailFastState(record).forEachLeftOut((task) => leftOut.push(task));
+  const leftOutByVariant = groupBy(leftOut, ({ variant }) => variant);
+  const resultsByVariant = groupBy(objective ? record.results.all() : [], ({ variant }) => variant);
+  return series.map(({ problem, solver, variant, slice }) => {
+    const { instances: count, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
+    const unrun = leftOutByVariant.get(variant) ?? [];
+    const results = (resultsByVariant.get(variant) ?? []).filter((result) => result.problem === problem);
+    const tasks = objective ? [...results, ...unrun] : [];
+    const values = new Float64Array(tasks.length).fill(Number.NaN);
+    for (const [task, result] of results.entries())
+      if (isSuccess(result.verdict))
+        values[task] = record.units.comparableValue(result, `${objective?.name}`) ?? Number.NaN;
     return {
       problem,
       solver,
       commit: record.variants[variant].revision?.commit,
-      tasks: tasks + (leftOut.get(variant) ?? 0),
+      tasks: count + unrun.length,
       solved: verdicts.AC + verdicts.UNCHECKED,
       medianMs,
       totalMs,
       par2Ms,
       values,
-      instances,
-      seeds,
+      instances: Int32Array.from(tasks, ({ instance }) => instance),
+      seeds: Int32Array.from(tasks, ({ seed = -1 }) => seed),
     };
   });
+}
+
+function whyUnlisted(record: RunRecord): RunDigest["whyUnlisted"] {
+  if (record.start.tuning) return "search";
+  if (record.finished) return undefined;
+  if (!record.isUnderWay) return "unfinished";
+  return record.results.size > 0 && record.instances.length >= record.instanceCount ? undefined : "just begun";
+}
+
+export function digestRun(folder: string, record: RunRecord): RunDigest {
+  const { start, plan, units, end } = record;
+  const objective = runObjective(record);
+  const solvers = digestSolvers(record, [...seriesByProblem(buildSeries(record)).values()].flat());
+  const isAboutObjective = (plan.scoring?.metric ?? SCORE) === objective?.name;
   return {
     folder,
-    objective,
-    solvers,
+    startedAt: start.startedAt,
+    command: start.command,
+    git: start.git,
+    note: record.request.note,
+    isProject: start.projectFile !== undefined,
     isUnderWay: record.isUnderWay,
-    instances: describeInstances(record),
     isStarved: findStarvedTasks(record).length > 0,
+    whyUnlisted: whyUnlisted(record),
     measure: measureWithoutReader(record),
-    start: { startedAt: start.startedAt, command: start.command, git: start.git },
     problem: [...new Set(solvers.map(({ problem }) => problem))].sort().join(", "),
+    objective,
     unit: objective ? units.columnUnit(objective.name) : "",
+    invalidValue: isAboutObjective ? plan.scoring?.invalid : undefined,
+    instances: describeInstances(record),
+    solvers,
     settings: {
       processor: (end?.workers[0] ?? start.machine).cpu,
       "time limit": `${plan.limits.timeoutMs} ${plan.limits.cpuLimitMs}`,
     },
     judge: describeJudge(record),
+    hasOracle: oracleSpec(plan) !== undefined,
   };
 }

@@ -23,6 +23,7 @@ export function phaseLookup({ start: { tuning } }: RunRecord): ((result: Result)
 export function taskDescriber(record: RunRecord, asPrinted = false): (result: Result) => TaskResult {
   const files = record.taskFiles("");
   const findPhase = phaseLookup(record);
+  const { features } = record.start;
   return (result) => {
     const {
       problem,
@@ -60,6 +61,9 @@ export function taskDescriber(record: RunRecord, asPrinted = false): (result: Re
       ...(notes.result !== undefined && { result: notes.result }),
       ...(findPhase && { phase: findPhase(result) }),
       ...(extraMetrics.length > 0 && { metrics: Object.fromEntries(extraMetrics) }),
+      ...(features?.length && {
+        features: Object.fromEntries(features.map(({ name, values }) => [name, values[result.instance]])),
+      }),
     };
   };
 }

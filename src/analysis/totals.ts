@@ -1,6 +1,7 @@
 // The figures of a ranking's table. They are added up instance by instance, since several of them compare a solver
 // with the best result on each instance.
 
+import { range } from "../core/lists.ts";
 import { rankedTimeLimit } from "../core/options.ts";
 import { GAP, printedMetric, type Result } from "../core/result.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
@@ -16,7 +17,7 @@ import type { RankedBy, Totals } from "./types.ts";
 export interface BestValues {
   /** For each instance, the better of the best known value and the best that the run found. */
   best: Float64Array;
-  /** The instances on which the run beat the best known value. */
+  /** The instances on which the run beat the value of `--best`. */
   beaten: string[];
   /** The number of best known values that cannot be converted to the objective's unit. */
   unconverted: number;
@@ -24,32 +25,34 @@ export interface BestValues {
   withoutValue: TaskName[];
 }
 
-function knownValues({ start, knownValues: known, units }: RunRecord): [instance: number, value: number][] {
+function listedValues({ start, knownValues: known, units }: RunRecord): [instance: number, value: number][] {
   return (start.best ?? []).flatMap(([instance]) => {
-    const value = known?.knownValue(instance, units);
+    const value = known?.listedValue(instance, units);
     return value === undefined ? [] : [[instance, value]];
   });
 }
 
 /** Finds the best value of the objective on each instance, and the oddities that reports warn of. */
 export function findBestValues(record: RunRecord, { name, direction }: NonNullable<RankedBy>): BestValues {
-  const best = new Float64Array(record.instanceCount).fill(Number.NaN);
-  const known = knownValues(record);
-  for (const [instance, value] of known) best[instance] = value;
+  const { knownValues, units } = record;
+  const best = new Float64Array(record.instanceCount).map((_, at) => knownValues?.knownValue(at, units) ?? Number.NaN);
+  const listed = new Map(listedValues(record));
+  const beaten = new Set<string>();
   const withoutValue: TaskName[] = [];
   record.forEachReported((result) => {
     if (!isSuccess(result.verdict)) return;
     if (printedMetric(result, name) === null) withoutValue.push(record.taskName(result));
     const value = record.units.comparableValue(result, name);
     if (value === null) return;
+    if (isBetter(value, listed.get(result.instance) ?? value, direction)) beaten.add(record.instances[result.instance]);
     if (Number.isNaN(best[result.instance]) || isBetter(value, best[result.instance], direction))
       best[result.instance] = value;
   });
   return {
     best,
     withoutValue,
-    beaten: known.flatMap(([instance, value]) => (best[instance] === value ? [] : record.instances[instance])),
-    unconverted: (record.start.best?.length ?? 0) - known.length,
+    beaten: [...beaten],
+    unconverted: (record.start.best?.length ?? 0) - listed.size,
   };
 }
 
@@ -105,6 +108,7 @@ export function computeTotals(
   entrants: Series[],
   failFast: FailFastState,
   best: ArrayLike<number> = [],
+  instances = range(record.instanceCount),
   sharedOnly = !record.finished && !record.start.failFast,
 ): { totals: Totals[]; meansDiffer: boolean } {
   const { results, hasGaps, penaltyMs } = record;
@@ -140,7 +144,7 @@ export function computeTotals(
   const virtualBest = { ...ZERO_SUMS, onlySolver: null, bestOn: null };
   // Each entry lists how many values each solver has on some instance.
   const valuedCounts = new Set<string>();
-  for (let instance = 0; instance < record.instanceCount; instance++) {
+  for (const instance of instances) {
     if ((results.instanceProblem(instance) ?? entrants[0].problem) !== entrants[0].problem) continue;
     const onInstance = sumsOnInstance(instance);
     const solving = onInstance.filter(({ solved }) => solved > 0);
@@ -153,7 +157,7 @@ export function computeTotals(
     add(virtualBest, top ?? onInstance.find(({ tasks }) => tasks > 0) ?? {});
     if (objective) valuedCounts.add(onInstance.map(({ valued }) => valued).join());
   }
-  if (sharedOnly && bySolver[0].tasks === 0) return computeTotals(record, entrants, failFast, best, false);
+  if (sharedOnly && bySolver[0].tasks === 0) return computeTotals(record, entrants, failFast, best, instances, false);
   const totals = [...bySolver, virtualBest].map(
     (sums): Totals => ({
       tasks: sums.tasks,

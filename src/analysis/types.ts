@@ -28,6 +28,8 @@ export interface TaskResult {
   phase?: "search" | "test";
   /** The score and the metrics, by name. */
   metrics?: Record<string, number>;
+  /** The instance's features, by name. One that it lacks is null. */
+  features?: Record<string, number | string | null>;
 }
 
 export type MetricStatistics = Record<
@@ -116,6 +118,9 @@ export interface SolverSummary extends Statistics {
   problem: string;
   solver: string;
 }
+
+/** The value under which a breakdown has the instances that lack its feature. */
+export const NO_VALUE = "(none)";
 
 export const ALL_GROUPS = "(all)";
 

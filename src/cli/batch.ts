@@ -20,7 +20,7 @@ function resumeHint(command: BatchCommand, folder: string, redis: string | undef
 }
 
 /** Catches `--cmd python3 solve.py` without quotes, in which the script would be taken for an instance. */
-function requireQuotedCommand(paths: string[]): void {
+export function requireQuotedCommand(paths: string[]): void {
   const script = process.argv.find(
     (word, at) => process.argv[at - 2] === "--cmd" && paths.includes(word) && /\.(py|[cm]?[jt]s|sh|rb|jar)$/.test(word),
   );
@@ -73,7 +73,10 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
   }
 }
 
-const PATHS: [string, string] = ["[path...]", "files, folders, globs or batch files"];
+const PATHS: [string, string] = [
+  "[path...]",
+  "files, folders, globs or batch files (default: those of solvepool.json)",
+];
 
 export const run: CommandDefinition<"run"> = {
   name: "run",
@@ -81,6 +84,7 @@ export const run: CommandDefinition<"run"> = {
   operands: [PATHS],
   examples: [
     "run tests --solver solve.ts",
+    "run -m 'try a heap'",
     "run tests --cmd 'python3 solve.py' --timeout 2s",
     "run tests --solver solve.ts --watch",
     "run data --problem rooks --solver mine.cpp --out reports/today",
@@ -112,6 +116,7 @@ export const tune: CommandDefinition<"tune"> = {
   examples: [
     "tune tests --solver beam.ts --param width=1..500:log --param order=near,far --budget 10min",
     "tune train --cmd 'anneal.cpp {seed} {params}' --space anneal.txt --metric cost --minimize cost --test test",
+    "tune --save",
     "tune --resume --out reports/today --budget 3000",
   ],
   act: (flags, paths) => executeAndPrint("tune", flags, paths),

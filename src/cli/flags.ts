@@ -7,11 +7,14 @@ import { errorMessage, SolvepoolError } from "../core/errors.ts";
 import { type CommandName, HELP_GROUPS, type Option, REDIS_VARIABLE } from "../core/option-table.ts";
 import { COMMAND, PATTERN, TEXT } from "../core/option-values.ts";
 import { type CommandOptions, flagName, refusedOptions, selectOptions } from "../core/options.ts";
+import { compact } from "../core/words.ts";
 
 export type Flags<Name extends CommandName> = CommandOptions<Name, "invocation" | "display">;
 
 export interface CommandDefinition<Name extends CommandName> {
-  name: Name;
+  name: Name | "init";
+  /** The command whose flags this one takes, if it has none of its own. */
+  flagsFrom?: Name;
   description: string;
   operands?: [syntax: string, help: string][];
   examples: string[];
@@ -57,8 +60,9 @@ function parseValue(option: Option, text: string, before: unknown): unknown {
 }
 
 export function addCommand<Name extends CommandName>(program: Command, definition: CommandDefinition<Name>): void {
-  const { name, description, operands = [], examples, hint, act } = definition;
-  const command = program.command(name).description(description);
+  const { description, operands = [], examples, hint, act } = definition;
+  const name = definition.flagsFrom ?? (definition.name as Name);
+  const command = program.command(definition.name).description(description);
   // `help COMMAND` prints the full help, and `--help` only what fits a screen.
   const isBrief = (): boolean => process.argv[2] !== "help";
   command.addHelpText("after", () => exampleLines(isBrief() ? examples.slice(0, 2) : examples));
@@ -86,10 +90,13 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
     !group || everydayIn?.includes(name) ? 0 : HELP_GROUPS.indexOf(group);
   for (const [key, option] of selectOptions([name]).sort(([, a], [, b]) => helpGroupIndex(a) - helpGroupIndex(b))) {
     const fallback = option.defaults?.[name];
-    const flag = new Flag(option.flag, `${option.help[name]}${fallback ? ` (default: ${fallback})` : ""}`);
+    const flag = new Flag(
+      compact(option.short, option.flag).join(", "),
+      `${option.help[name]}${fallback ? ` (default: ${fallback})` : ""}`,
+    );
     const heading = `${HELP_GROUPS[helpGroupIndex(option)]}:`;
     flag.helpGroup(heading);
-    command.addOption(flag.makeOptionMandatory(option.required === true));
+    command.addOption(flag);
     command.on(`option:${flag.name()}`, (text?: string | null) => {
       requireSolverAfter([key]);
       const target = option.scope === "solver" ? nextSolver : values;

@@ -14,6 +14,7 @@ import { EXIT, handleStreamErrors, printError } from "./console.ts";
 import { addCommand, type CommandDefinition, exampleLines } from "./flags.ts";
 import { gen } from "./gen.ts";
 import { history } from "./history.ts";
+import { init } from "./init.ts";
 import { list } from "./list.ts";
 import { report } from "./report.ts";
 import { show } from "./show.ts";
@@ -32,14 +33,16 @@ const program = new Command("solvepool")
   .addHelpText(
     "after",
     exampleLines([
-      "run tests --solver solve.ts",
-      "bench tests --solver solve.ts --against HEAD",
+      "init tests --solver solve.ts",
+      "run -m 'try a heap'",
+      "bench --against HEAD",
       "tune tests --solver beam.ts --param width=1..500:log",
       "stress --gen 'gen.py {seed}' --oracle brute.cpp --solver sol.cpp",
     ]),
   );
 
 const COMMANDS: CommandDefinition<CommandName>[] = [
+  init,
   run,
   show,
   bench,

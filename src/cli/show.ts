@@ -1,6 +1,7 @@
 import type { TaskResult } from "../analysis/types.ts";
 import type { ShownTask } from "../commands/show/show.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { isFolder } from "../core/files.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { counted, shortened } from "../core/words.ts";
@@ -11,7 +12,7 @@ import type { CommandDefinition, Flags } from "./flags.ts";
 
 const REASON_LINES = 20;
 
-function verdictLines(task: TaskResult): string[] {
+export function verdictLines(task: TaskResult): string[] {
   const { verdict, solveMs, peakKb, result, metrics = {}, detail } = task;
   const figures = [
     solveMs !== null && formatDuration(solveMs),
@@ -41,10 +42,37 @@ function taskParagraphs({ task, fitting, finished, sections, replay }: ShownTask
   ];
 }
 
-async function showAndPrint({ solvers = [], json }: Flags<"show">, [folder, instance]: string[]): Promise<void> {
+async function printWorst(
+  folder: string,
+  count: number,
+  solver: string | undefined,
+  json: boolean | undefined,
+): Promise<void> {
+  const { showWorst } = await import("../commands/show/show.ts");
+  const { worstReport, worstText } = await import("../export/sections/worst.ts");
+  const { record, worst } = showWorst(folder, count, solver);
+  printResult(worstReport(folder, record, worst), json, (screen) => worstText(folder, record, worst, screen));
+}
+
+/** A lone operand that is no folder names an instance of the last run. */
+async function readOperands(operands: string[]): Promise<[folder: string, instance?: string]> {
+  const [first, second] = operands;
+  if (second !== undefined || (first !== undefined && isFolder(first))) return [first, second];
+  const { findLastRun, listRuns } = await import("../commands/run-index.ts");
+  const last = first === undefined ? findLastRun() : listRuns().at(-1)?.folder;
+  return last === undefined ? [first] : [last, first];
+}
+
+async function showAndPrint({ solvers = [], worst, json }: Flags<"show">, operands: string[]): Promise<void> {
   if (solvers.length > 1) throw new SolvepoolError("show takes one solver");
-  const { showTask } = await import("../commands/show/show.ts");
   const { solver } = (solvers[0] ?? {}) as { solver?: string };
+  const [folder, instance] = await readOperands(operands);
+  if (worst !== undefined) {
+    if (instance !== undefined)
+      throw new SolvepoolError(`--worst takes no instance, and ${instance} is not a run folder`);
+    return printWorst(folder, worst, solver, json);
+  }
+  const { showTask } = await import("../commands/show/show.ts");
   const shown = showTask(folder, { instance, solver }, Math.max((process.stdout.columns || 100) - 2, 60));
   printWarnings(shown.warnings);
   printResult(shown, json, () => paragraphs(...taskParagraphs(shown, instance !== undefined)));
@@ -54,9 +82,9 @@ export const show: CommandDefinition<"show"> = {
   name: "show",
   description: "one task: its answer beside the right one, and its replay",
   operands: [
-    ["<folder>", "a run folder"],
+    ["[folder]", "a run folder (default: the last run)"],
     ["[instance]", "a part of its name (default: the first failure)"],
   ],
-  examples: ["show reports/today", "show reports/today 17 --solver sol"],
+  examples: ["show", "show --worst 5", "show reports/today 17 --solver sol"],
   act: showAndPrint,
 };

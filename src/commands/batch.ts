@@ -25,6 +25,7 @@ import { writeAtomically } from "../journal/output-files.ts";
 import { relocateRecord } from "../journal/project.ts";
 import { readLastInvocation } from "../journal/read.ts";
 import { readGitState } from "../plan/git-state.ts";
+import { findProjectFile, PROJECT_FILE, reportsFolder } from "../plan/project-file.ts";
 import { FileChanged, type RestartHint } from "../plan/read-set.ts";
 import { mayBeBatchFile, prepareWorkload, type Workload } from "../plan/workload.ts";
 import type { RunStart } from "../record/entries.ts";
@@ -35,7 +36,7 @@ import { CannotObserveError } from "../schedule/task-reads.ts";
 import { Exports, runFindings } from "./exports.ts";
 import { writeReports } from "./reports.ts";
 import { requireValidRequest, requireValidWorkload } from "./requirements.ts";
-import { claimFolder, requireUnusedFolder } from "./run-folder.ts";
+import { claimFolder, keepPatch, requireUnusedFolder } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
 import { isUnobserved, safeJobs } from "./unobserved-jobs.ts";
 
@@ -44,6 +45,8 @@ export interface BatchOptions extends Omit<RunOptions, "answers">, CommandOption
   onNotice?(message: string): void;
   /** Whether to run first the instances on which the resumed run failed. */
   failuresFirst?: boolean;
+  /** For `init`, which must try the options alone. */
+  ignoresProject?: boolean;
   /** Is called with the request once its batch files are merged in, before anything is built. */
   onRequest?(request: Request): Promise<void>;
   /** Is called when planning ends. Before that call, an interrupted run has nothing to report. */
@@ -75,12 +78,15 @@ function findInvocationToResume(command: string, options: BatchOptions): RunReco
     relocateRecord(last, out, Boolean(paths?.length));
     return last;
   }
-  // With nothing to resume, a command that names its instances or its problem starts a new run.
-  if (paths?.length || (!last && problem !== undefined)) return undefined;
+  // With nothing to resume, a command that names its instances or its problem, or is in a project, starts a new run.
+  if (paths?.length || (!last && (problem ?? findProjectFile()) !== undefined)) return undefined;
   throw last ?? new SolvepoolError(`${out} holds no run to resume; to start one there, name its instances`);
 }
 
-/** A `--resume` that names no instances repeats the `last` request in its working directory, under any new options. */
+/**
+ * A command that names no instances takes the project's. With `--resume`, it repeats the `last` request instead, in
+ * that request's working directory. Its options override either.
+ */
 function resolveRequest(
   schedule: Schedule,
   options: BatchOptions,
@@ -94,7 +100,11 @@ function resolveRequest(
   const position = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
   given.params &&= Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => position(a) - position(b)));
   const areJobsGiven = options.jobs !== undefined;
-  if (!last || given.paths?.length) return { request: { ...given, cwd: process.cwd() }, jobs, areJobsGiven };
+  if (!last || given.paths?.length) {
+    const projectFile = given.paths?.length || options.ignoresProject ? undefined : findProjectFile();
+    const paths = projectFile ? [projectFile] : given.paths;
+    return { request: { ...given, paths, projectFile, cwd: process.cwd() }, jobs, areJobsGiven };
+  }
   return {
     request: overrideRequest(last.request, given),
     jobs: jobs ?? last.jobs,
@@ -167,9 +177,12 @@ async function runInFolder(
   backend: Backend,
   invocation: InvocationOptions,
   options: BatchOptions,
+  patch: Uint8Array | undefined,
 ): Promise<RunView> {
-  const { folder, unlock } = claimFolder(options.out, invocation.resume);
+  const { projectFile } = workload.request;
+  const { folder, unlock } = claimFolder({ out: options.out, projectFile }, invocation.resume);
   try {
+    keepPatch(folder, patch);
     await backend.claim?.(folder, workload.plan, workload.variants, (path) => workload.recorder.recordedState(path));
     return await runAndReport(folder, workload, backend, invocation, options);
   } catch (error) {
@@ -196,13 +209,15 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
   requireJobs(jobs);
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
-  const gitState = readGitState(request.cwd);
+  const gitState = readGitState(request.cwd, request.projectFile && reportsFolder(request.projectFile));
   // The pool opens before planning, so that its threads start up while the instances are being found.
   let backend = redis === undefined ? await openPool(usefulThreads(request, jobs)) : undefined;
   let workload: Workload | undefined;
   let exports: Exports | undefined;
   const onRequest = async (merged: Request): Promise<void> => {
     requireValidRequest(merged, schedule, redis !== undefined);
+    if (options.save && merged.projectFile === undefined)
+      throw new SolvepoolError(`--save writes to ${PROJECT_FILE}, so it needs that file, and a command without paths`);
     await options.onRequest?.(merged);
     exports = new Exports(merged.export, merged.cwd);
     backend ??= await openRedis(`${redis}`, onNotice);
@@ -218,9 +233,11 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
       onProgress,
     });
     requireValidWorkload(workload);
+    const saving = options.save ? await import("./save-setting.ts") : undefined;
+    saving?.requireSavable(workload);
     exports?.requireNoInputOverwritten(workload, workload.references);
     options.onPlanned?.(workload);
-    const { git, warning } = await gitState;
+    const { git, patch, warning } = await gitState;
     if (warning) workload.warnings.push(warning);
     let localJobs: number | undefined;
     if (redis === undefined) {
@@ -240,7 +257,8 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
       resume,
       startedAt,
     };
-    const run = await runInFolder(workload, backend as Backend, invocation, options);
+    const run = await runInFolder(workload, backend as Backend, invocation, options, patch);
+    saving?.saveSetting(run);
     exports?.write(runFindings(run));
     return run;
   } finally {

@@ -5,9 +5,10 @@ import { join } from "node:path";
 import { compareRuns } from "../analysis/compare.ts";
 import { requestedGates } from "../analysis/gates.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { isSameFile, tryStat } from "../core/files.ts";
 import type { CommandOptions } from "../core/options.ts";
 import { jsonText, withSeed } from "../core/words.ts";
-import { comparisonCsv } from "../export/csv/tables.ts";
+import { BREAKDOWN_FILE, breakdownCsv, comparisonCsv } from "../export/csv/tables.ts";
 import { recordCases } from "../export/junit.ts";
 import { comparisonDocument } from "../export/sections/comparison.ts";
 import { type ComparisonView, comparisonView } from "../export/sentences/comparison.ts";
@@ -19,6 +20,8 @@ import { matchOlderChecker } from "../journal/upgrade.ts";
 import { currentFileState } from "../plan/read-set.ts";
 import type { RunRecord } from "../record/record.ts";
 import { Exports } from "./exports.ts";
+import { withFeatures } from "./later-features.ts";
+import { listRuns, tooFewRunsError } from "./run-index.ts";
 
 function readComparableRun(folder: string, exports: Exports): RunRecord {
   const record = readRun(folder);
@@ -45,6 +48,17 @@ function noSharedTaskError({ onlyInOld, onlyInNew }: GatedComparison, changedIns
   return new SolvepoolError(`the runs share no task: the old has ${before}, the new ${after}; ${advice}`);
 }
 
+/** The last two runs, or the one that is named and the last. A search has nothing to compare, and is passed over. */
+export function chooseRunsToCompare(named: string[]): string[] {
+  if (named.length === 2) return named;
+  const runs = listRuns().flatMap(({ folder, isSearch }) => (isSearch ? [] : folder));
+  const folders = [...named, ...runs.slice(named.length - 2)];
+  if (folders.length < 2) throw tooFewRunsError(runs.length === 0 ? "no run" : "only one run, and compare needs two");
+  if (isSameFile(tryStat(folders[0]), tryStat(folders[1])))
+    throw new SolvepoolError(`${folders[0]} is the last run; name an earlier one, or two`);
+  return folders;
+}
+
 export function compareFolders(
   oldFolder: string,
   newFolder: string,
@@ -57,16 +71,20 @@ export function compareFolders(
     throw new SolvepoolError(`${out} already holds a run; choose another --out`);
   }
   const old = readComparableRun(oldFolder, exports);
-  const current = readComparableRun(newFolder, exports);
+  const current = withFeatures(readComparableRun(newFolder, exports), newFolder, options);
   matchOlderChecker([old, current], currentFileState);
   const differences = compareRuns(old, current, gates);
-  const view = comparisonView(differences, gates);
+  const view = comparisonView(differences, [oldFolder, newFolder], gates);
   const { report } = view;
   if (report.paired === 0) throw noSharedTaskError(report, differences.changed);
   if (out !== undefined) {
-    requireReplaceable(out, ["comparison.csv", "comparison.json"]);
-    writeAtomically(join(out, "comparison.csv"), comparisonCsv(report.comparisons));
-    writeAtomically(join(out, "comparison.json"), jsonText({ format: 1, ...report }));
+    const files = {
+      "comparison.csv": comparisonCsv(report.comparisons),
+      "comparison.json": jsonText({ format: 1, ...report }),
+      ...(report.breakdown && { [BREAKDOWN_FILE]: breakdownCsv(report.breakdown) }),
+    };
+    requireReplaceable(out, Object.keys(files));
+    for (const [name, contents] of Object.entries(files)) writeAtomically(join(out, name), contents);
   }
   exports.write({ document: () => comparisonDocument(view), cases: () => recordCases(current, gates && report) });
   return view;

@@ -47,7 +47,13 @@ type RunInputs = Pick<RunRecord, "plan" | "variants" | "instances" | "request">;
 function listInputs({ plan, variants, instances, request }: RunInputs, references: Iterable<string>): string[] {
   const named = filesNamedByCommands(plan, variants);
   const lists = [...(request.paths ?? []), ...(request.test ?? [])].map((path) => path.replace(/^@/, ""));
-  const all = [...instances, ...references, ...named, ...lists, ...compact(request.best, request.space)];
+  const all = [
+    ...instances,
+    ...references,
+    ...named,
+    ...lists,
+    ...compact(request.best, request.features, request.space),
+  ];
   return all.map((path) => resolve(plan.cwd, path));
 }
 

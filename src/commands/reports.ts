@@ -1,4 +1,5 @@
-// Writes a run's reports. They depend only on its record, so `report` can rebuild them from the journal at any time.
+// Writes a run's reports. They depend only on its record, and in a project on those of the earlier runs. So `report` can
+// rebuild them from the journals at any time.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -14,6 +15,7 @@ import { lockFolder, mayBeInUse } from "../journal/lock.ts";
 import { removeIfSolvepoolFile, requireReplaceable, writeAtomically } from "../journal/output-files.ts";
 import { readLastInvocation, readRun } from "../journal/read.ts";
 import { RunRecord } from "../record/record.ts";
+import { lookBack } from "./earlier-runs.ts";
 
 /** Every run writes these files, and refuses a folder that has one. So they may be replaced, whatever they contain. */
 const ALWAYS_WRITTEN = [RESULTS_FILE, "summary.csv", "by-size.csv", "by-group.csv", "report.html", RUN_FILE];
@@ -27,7 +29,7 @@ export function writeReports(
   record: RunRecord,
   { isUnlocked }: { isUnlocked?: boolean } = {},
 ): RunView {
-  const run = runView(folder, analyse(record));
+  const run = runView(folder, analyse(record, lookBack(folder, record)));
   for (const [name, exporter] of Object.entries({ ...(record.start.tuning && SEARCH_EXPORTERS), ...EXPORTERS })) {
     if (isUnlocked && name === RUN_FILE) continue;
     const path = join(folder, name);
@@ -41,20 +43,22 @@ export function writeReports(
   return run;
 }
 
-function rebuildWithoutLock(folder: string): RunView {
-  const run = writeReports(folder, readRun(folder), { isUnlocked: true });
+type Amend = (record: RunRecord) => RunRecord;
+
+function rebuildWithoutLock(folder: string, amend: Amend): RunView {
+  const run = writeReports(folder, amend(readRun(folder)), { isUnlocked: true });
   const latest = run.record.end ? undefined : readLastInvocation(folder, false);
   // If the run has ended meanwhile, its final reports may just have been overwritten with partial ones.
-  return latest instanceof RunRecord && latest.end ? rebuildWithoutLock(folder) : run;
+  return latest instanceof RunRecord && latest.end ? rebuildWithoutLock(folder, amend) : run;
 }
 
-/** For `report`, which also works while the run is under way. */
-export function rebuildReports(folder: string): RunView {
+/** For `report`, which also works while the run is under way. `amend` may add to the record that is read. */
+export function rebuildReports(folder: string, amend: Amend = (record) => record): RunView {
   // A folder without a journal gets no lock file. `readRun` then throws, since the folder holds no run.
-  if (!existsSync(join(folder, JOURNAL_FILE)) || mayBeInUse(folder)) return rebuildWithoutLock(folder);
+  if (!existsSync(join(folder, JOURNAL_FILE)) || mayBeInUse(folder)) return rebuildWithoutLock(folder, amend);
   const unlock = lockFolder(folder);
   try {
-    return writeReports(folder, readRun(folder, false));
+    return writeReports(folder, amend(readRun(folder, false)));
   } finally {
     unlock();
   }
@@ -63,9 +67,10 @@ export function rebuildReports(folder: string): RunView {
 /** For the library's `readRun`. The results are described one at a time, and can be iterated more than once. */
 export function readReports(folder: string): { summary: RunSummary; results: Iterable<TaskResult> } {
   const record = readRun(folder);
+  const past = lookBack(folder, record, { isReadOnly: true });
   const describe = taskDescriber(record);
   function* results(): Generator<TaskResult> {
     for (const row of record.results.sortedRows) yield describe(record.reportedResult(row));
   }
-  return { summary: runView(folder, analyse(record)).report, results: { [Symbol.iterator]: results } };
+  return { summary: runView(folder, analyse(record, past)).report, results: { [Symbol.iterator]: results } };
 }

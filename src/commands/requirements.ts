@@ -1,7 +1,7 @@
 // The combinations of options that a run refuses. They are checked before any task runs, so that no work is wasted.
 
 import { SolvepoolError } from "../core/errors.ts";
-import { type CommandName, OPTIONS } from "../core/option-table.ts";
+import { OPTIONS } from "../core/option-table.ts";
 import { flagName, hasRevisions, type Request, requireNoneRefused } from "../core/options.ts";
 import { formatSize } from "../core/units.ts";
 import { LARGEST_FILE } from "../engine/sources/file.ts";
@@ -21,7 +21,7 @@ function requireFitForWorkers(request: Request): void {
 
 /** The checks that need no plan. Call this once the batch files are merged in, before anything is built. */
 export function requireValidRequest(request: Request, { name, repeats }: Schedule, isRemote: boolean): void {
-  requireNoneRefused(name as CommandName, request);
+  requireNoneRefused(name, request);
   if (name === "tune" && (request.solvers?.length ?? 0) > 1)
     throw new SolvepoolError("tune takes one solver; to choose among several, make that a parameter of one command");
   if (name === "tune" && request.solvers?.some((choice) => typeof choice === "object" && choice.params))

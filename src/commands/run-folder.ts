@@ -4,16 +4,24 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile, makeFolder, tryStat } from "../core/files.ts";
-import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
+import { JOURNAL_FILE, PATCH_FILE, RUN_FILE } from "../journal/format.ts";
 import { lockFolder } from "../journal/lock.ts";
-import { isSolvepoolFile, RUN_FOLDER_NAMES, TUNE_FILE_PATTERNS } from "../journal/output-files.ts";
+import {
+  isSolvepoolFile,
+  RUN_FOLDER_NAMES,
+  removeIfSolvepoolFile,
+  requireReplaceable,
+  TUNE_FILE_PATTERNS,
+  writeAtomically,
+} from "../journal/output-files.ts";
+import { reportsFolder } from "../plan/project-file.ts";
 
-/** Creates a folder under reports/, named for the local time. */
-function createDefaultFolder(): string {
+/** Creates a folder under `reports`, named for the local time. */
+function createDefaultFolder(reports: string): string {
   const now = new Date();
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
-  const stem = join("reports", local.slice(0, 19).replace("T", "_").replaceAll(":", "-"));
-  makeFolder("reports");
+  const stem = join(reports, local.slice(0, 19).replace("T", "_").replaceAll(":", "-"));
+  makeFolder(reports);
   for (let copy = 1; ; copy++) {
     const folder = copy === 1 ? stem : `${stem}_${copy}`;
     try {
@@ -50,8 +58,12 @@ export function requireUnusedFolder(
 }
 
 /** Creates and locks the run folder. It is checked under the lock, since another run may have begun there meanwhile. */
-export function claimFolder(out: string | undefined, resume: boolean): { folder: string; unlock: () => void } {
-  const folder = out ?? tryTo("create a folder under reports", createDefaultFolder);
+export function claimFolder(
+  { out, projectFile }: { out?: string; projectFile?: string },
+  resume: boolean,
+): { folder: string; unlock: () => void } {
+  const reports = reportsFolder(projectFile);
+  const folder = out ?? tryTo(`create a folder under ${reports}`, () => createDefaultFolder(reports));
   tryTo(`create the folder ${folder}`, () => makeFolder(folder));
   const unlock = lockFolder(folder);
   try {
@@ -61,4 +73,15 @@ export function claimFolder(out: string | undefined, resume: boolean): { folder:
     throw error;
   }
   return { folder, unlock };
+}
+
+/** Keeps the uncommitted changes that a project's run is made with. Those of an earlier invocation no longer hold. */
+export function keepPatch(folder: string, patch: Uint8Array | undefined): void {
+  const path = join(folder, PATCH_FILE);
+  if (!patch) {
+    removeIfSolvepoolFile(path);
+    return;
+  }
+  requireReplaceable(folder, [PATCH_FILE]);
+  writeAtomically(path, patch);
 }

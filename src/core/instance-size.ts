@@ -1,4 +1,4 @@
-// Guesses an instance's size n from its first lines, for problems that do not say how to find it.
+// Reads an instance's first lines: for its size n, where its problem does not say how to find that, and for features.
 import { asBuffer, NEWLINE } from "./bytes.ts";
 
 const HEAD_BYTES = 65_536;
@@ -33,4 +33,16 @@ export function guessInstanceSize(input: Uint8Array): number | undefined {
     ? INTEGER.exec(head)
     : (HEADER.exec(head) ?? INTEGER.exec(head.replace(COMMENT_LINES, "")));
   return !match || startsWithClauses(head) ? undefined : Number(match[1]);
+}
+
+const NUMBER = /(?<=^|[\s,;]|^\xef\xbb\xbf)[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?=$|[\s,;])/g;
+
+/** The first numbers outside comments. There are fewer than `count` if the instance's head has no more. */
+export function firstNumbers(input: Uint8Array, count: number): number[] {
+  const bytes = asBuffer(input);
+  const start = afterComments(bytes);
+  const head = bytes.toString("latin1", start, start + HEAD_BYTES).replace(COMMENT_LINES, "");
+  const numbers: number[] = [];
+  for (const [text] of head.matchAll(NUMBER)) if (numbers.push(Number(text)) === count) break;
+  return numbers;
 }

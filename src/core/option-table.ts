@@ -3,12 +3,14 @@
 
 import {
   ANSWER_PATTERN,
+  BREAKDOWNS,
   BUDGET,
   COLUMN,
   COMMAND,
   COUNT,
   DURATION,
   EXIT_CODE,
+  FEATURES,
   FILE_NAME,
   INPUT_SIZE,
   INTEGER,
@@ -60,6 +62,8 @@ export const HELP_GROUPS = [
 
 export interface Option {
   flag: string;
+  /** The flag's form of one letter. */
+  short?: string;
   type: ValueType<unknown>;
   /** The flag that undoes a switch which a batch file or a resumed run has set. */
   opposite?: string;
@@ -85,7 +89,6 @@ export interface Option {
   batchKey?: string;
   /** In a batch file, a path in the value starts from that file's folder. */
   mayBePath?: boolean;
-  required?: boolean;
 }
 
 export const REDIS_VARIABLE = "SOLVEPOOL_REDIS_URL";
@@ -102,6 +105,7 @@ const MEASURING = [...RUNS, "worker"] as const;
 const LIMITED = [...RUNS, "stress", "solve"] as const;
 const SOLVING = [...LIMITED, "worker"] as const;
 const JUDGING = [...SOLVING, "check"] as const;
+const BREAKING_DOWN = [...SWEEPS, "report", "compare"] as const;
 
 export const OPTIONS = {
   problem: {
@@ -137,6 +141,7 @@ export const OPTIONS = {
       ...on(SOLVING, "a command that reads stdin or file {}; repeatable"),
       tune: "a command that reads stdin or file {}, with {params} or {name}, and perhaps {seed}",
       solve: "a command that reads stdin or file {}",
+      gen: "a generator, which takes {seed} and prints an instance",
     },
   },
   gen: {
@@ -171,6 +176,27 @@ export const OPTIONS = {
     scope: "work",
     mayBePath: true,
     help: { tune: "repeatable: instances for the final test alone (default: a fifth, of ten or more)" },
+  },
+  save: {
+    flag: "--save",
+    type: switchTo(true),
+    scope: "invocation",
+    help: { tune: "write a confirmed better setting into solvepool.json" },
+  },
+  note: {
+    flag: "--note <text>",
+    short: "-m",
+    type: TEXT,
+    scope: "work",
+    group: "Output",
+    everydayIn: ["run"],
+    help: on(RUNS, "a note on the run, for history, compare and the page"),
+  },
+  worst: {
+    flag: "--worst <count>",
+    type: COUNT,
+    scope: "display",
+    help: { show: "list the tasks furthest from their best known value, or else the slowest" },
   },
   failFast: {
     flag: "--fail-fast",
@@ -341,12 +367,37 @@ export const OPTIONS = {
     group: "Instances",
     help: on(RUNS, "what it captures in an instance's path is the instance's group (default: its folder)"),
   },
+  feature: {
+    flag: "--feature <names>",
+    type: FEATURES,
+    scope: "work",
+    group: "Instances",
+    everydayIn: ["report"],
+    help: on(BREAKING_DOWN, "repeatable: 'N M' names the first numbers of each instance, and 'NAME=REGEX' reads one"),
+  },
+  features: {
+    flag: "--features <table>",
+    type: TEXT,
+    scope: "work",
+    mayBePath: true,
+    group: "Instances",
+    everydayIn: ["report"],
+    help: on(BREAKING_DOWN, "a table with a row for each instance, and a column for each feature"),
+  },
+  by: {
+    flag: "--by <feature[:ranges]>",
+    type: BREAKDOWNS,
+    scope: "work",
+    group: "Instances",
+    everydayIn: ["report", "compare"],
+    help: on(BREAKING_DOWN, "repeatable: break the result down by a feature or n; N:4 makes four ranges"),
+  },
   timeoutMs: {
     flag: "--timeout <time>",
     type: DURATION,
     scope: "limit",
-    help: on(LIMITED, "wall time per task"),
-    defaults: on(LIMITED, "10s"),
+    help: { ...on(LIMITED, "wall time per task"), gen: "wall time for each seed of --cmd" },
+    defaults: on([...LIMITED, "gen"], "10s"),
   },
   cpuLimitMs: {
     flag: "--cpu-limit <time>",
@@ -360,16 +411,16 @@ export const OPTIONS = {
     type: SIZE,
     scope: "limit",
     group: "Limits",
-    help: on(LIMITED, "memory per task of your solvers"),
-    defaults: on(LIMITED, "2GB"),
+    help: { ...on(LIMITED, "memory per task of your solvers"), gen: "memory for each seed of --cmd" },
+    defaults: on([...LIMITED, "gen"], "2GB"),
   },
   outputBytes: {
     flag: "--output-limit <size>",
     type: SIZE,
     scope: "limit",
     group: "Limits",
-    help: on(LIMITED, "output per task of your solvers"),
-    defaults: on(LIMITED, "256MB"),
+    help: { ...on(LIMITED, "output per task of your solvers"), gen: "the largest instance of --cmd" },
+    defaults: on([...LIMITED, "gen"], "256MB"),
   },
   inputBytes: {
     flag: "--input-limit <size>",
@@ -477,7 +528,9 @@ export const OPTIONS = {
     type: SEEDS,
     scope: "work",
     group: "Measuring",
+    everydayIn: ["gen"],
     help: {
+      gen: "the seeds for --cmd, such as 0..99",
       ...on(SWEEPS, "run each task with {seed} from 1 to this, or from a range such as 101..110"),
       tune: "take {seed} only from 1 to this, or from a range such as 101..110",
     },
@@ -520,7 +573,6 @@ export const OPTIONS = {
     flag: "--n <sizes>",
     type: listOf(INTEGER, ","),
     scope: "work",
-    required: true,
     help: { gen: "one size, or several with commas" },
   },
   count: {
@@ -608,8 +660,8 @@ export const OPTIONS = {
     scope: "invocation",
     help: {
       ...on(RUNS, "the run folder (default: reports/<time>)"),
-      compare: "write comparison.csv and comparison.json there",
-      history: "write history.csv, history.html and best.csv there",
+      compare: "write comparison.csv, comparison.json and any by-feature.csv there",
+      history: "write history.csv, history.html and best.csv there (default in a project: its reports)",
       stress: "where the failure goes (default: reports/<time>)",
       gen: "where they go (default: a single instance to stdout)",
     },
@@ -634,6 +686,7 @@ export const OPTIONS = {
     help: {
       ...on(["run", "tune", "stress", "worker"], "tasks at once (default: the cores)"),
       bench: "tasks at once",
+      gen: "seeds at once (default: the cores)",
     },
     defaults: { bench: "1" },
   },

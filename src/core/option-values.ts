@@ -152,18 +152,56 @@ export const PATTERN = scalar("string", (text) => {
   throw new SolvepoolError(`${quoted(text)} has no group; put the part that is wanted in parentheses`);
 });
 
-/** One regular expression, or several of which the first that matches counts. */
-export const PATTERNS: ValueType<string | string[]> = {
-  json: "texts",
-  parse: (text, before) => (before === undefined ? PATTERN.parse(text) : [before, PATTERN.parse(text)].flat()),
-  words: (flag, sources) => [sources].flat().flatMap((source) => PATTERN.words(flag, source)),
-};
-
 function splitNamed(text: string): [name: string, value: string | undefined] {
   const [, name, value] = /^([^=]*)(?:=(.*))?$/s.exec(text) ?? [];
   if (/^[A-Za-z][\w.-]{0,59}$/.test(name)) return [name, value];
   throw new SolvepoolError(`${quoted(name)} is not a valid name: it takes a letter, then letters, digits, _, . or -`);
 }
+
+/** An option that is one text, or a list of texts where its flag is repeated. `check` throws for a bad text. */
+function oneOrMore(check: (text: string) => unknown): ValueType<string | string[]> {
+  return {
+    json: "texts",
+    parse(text, before) {
+      check(text);
+      return before === undefined ? text : [before, text].flat();
+    },
+    words: (flag, texts) => [texts].flat().flatMap((text) => [flag, text]),
+  };
+}
+
+/** One regular expression, or several of which the first that matches counts. */
+export const PATTERNS = oneOrMore(PATTERN.parse);
+
+/** A feature of `--feature`. One without a pattern is among the first numbers of the instance. */
+export interface FeatureSpec {
+  name: string;
+  pattern?: string;
+}
+
+export function parseFeatures(text: string): FeatureSpec[] {
+  if (text.includes("=")) {
+    const [name, pattern = ""] = splitNamed(text);
+    return [{ name, pattern: PATTERN.parse(pattern) }];
+  }
+  const names = text.trim().split(/[\s,]+/);
+  return names.map((name) => ({ name: splitNamed(name)[0] }));
+}
+
+export const FEATURES = oneOrMore(parseFeatures);
+
+/** A breakdown of `--by`: by a feature's values, or in that many ranges. */
+export interface BreakdownSpec {
+  feature: string;
+  ranges?: number;
+}
+
+export function parseBreakdown(text: string): BreakdownSpec {
+  const [, feature, ranges] = /^(.*?)(?::(-?\d+))?$/s.exec(text.trim()) ?? [];
+  return { feature, ranges: ranges === undefined ? undefined : parseCount(ranges) };
+}
+
+export const BREAKDOWNS = oneOrMore(parseBreakdown);
 
 /** Each metric's regular expression, or several. `true` or an empty text reads the number from a line `NAME = 12`. */
 export type MetricPatterns = Record<string, string | true | (string | true)[]>;

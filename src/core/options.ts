@@ -2,6 +2,7 @@
 
 import { SolvepoolError } from "./errors.ts";
 import { type CommandName, OPTIONS, type Option } from "./option-table.ts";
+import { parseFeatures } from "./option-values.ts";
 import { listed } from "./words.ts";
 
 type Table = typeof OPTIONS;
@@ -45,14 +46,24 @@ export interface Request extends CommandOptions<"run" | "bench" | "tune", never>
   /** Files, folders, globs and batch files. */
   paths?: string[];
   cwd: string;
-  /** Where the checker, the oracle and the build run, when a batch file names them. */
+  /** Where the checker, the oracle, the build and the generator run, when a batch file names them. */
   checkerCwd?: string;
   oracleCwd?: string;
   buildCwd?: string;
+  genCwd?: string;
+  /** The path of solvepool.json, for a command that named no paths. It is then the only one of `paths`. */
+  projectFile?: string;
+  /** For `tune`: the parameters to which the project file gives one value, which make the setting to beat. */
+  savedParams?: Record<string, string>;
 }
 
 export const hasRevisions = ({ against = [], commits }: Partial<Request>): boolean =>
   against.length > 0 || commits !== undefined;
+
+export type FeatureOptions = Pick<Request, "feature" | "features" | "by">;
+
+export const hasFeatureOptions = ({ feature, features, by }: FeatureOptions): boolean =>
+  [feature, features, by].flat().some(Boolean);
 
 /** The options that any of these commands takes, in these scopes or else in all. */
 export function selectOptions(commands: CommandName[], ...scopes: Scope[]): [key: string, option: Option][] {
@@ -82,7 +93,7 @@ export function optionDefault<Key extends keyof Table>(
   return type.parse(`${defaults?.[command]}`) as OptionValue<Key>;
 }
 
-const WORK_SCOPES: Scope[] = ["work", "limit", "program", "tokens"];
+export const WORK_SCOPES: Scope[] = ["work", "limit", "program", "tokens"];
 
 export const WORK_OPTIONS = selectOptions(["run", "bench", "tune"], ...WORK_SCOPES);
 
@@ -177,6 +188,16 @@ export function withOverrides<T extends object>(base: T, overrides: Partial<T>):
   return { ...base, ...Object.fromEntries(set) };
 }
 
+/** A feature is replaced by a later one of its name, and names for the first numbers by later such names. */
+export function overrideFeatures(base: Request["feature"] = [], overrides: Request["feature"] = []): string[] {
+  const slot = (text: string): string => {
+    const [{ name, pattern }] = parseFeatures(text);
+    return pattern === undefined ? "" : name;
+  };
+  const replaced = [overrides].flat().map(slot);
+  return [[base].flat().filter((text) => !replaced.includes(slot(text))), overrides].flat();
+}
+
 /**
  * Overrides a request, and drops what the overrides replace under another key. A request has one objective, to which
  * its best known values belong. It also has one choice of revisions, and one setting to start from.
@@ -191,8 +212,8 @@ export function overrideRequest<T extends Partial<Request>>(base: T, overrides: 
     ...(hasRevisions(overrides) ? ["against", "commits"] : []),
     ...(isNewObjective || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
   ];
-  return withOverrides(
-    Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T,
-    overrides,
-  );
+  return withOverrides(Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T, {
+    ...overrides,
+    feature: overrideFeatures(base.feature, overrides.feature),
+  });
 }

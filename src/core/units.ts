@@ -30,6 +30,17 @@ export function parseSize(text: string): number {
   return Math.ceil(parseQuantity(text, SIZE_UNITS, "64KB, 256MB or 2GB"));
 }
 
+/** Writes an amount in the largest of the units that loses nothing, so that it is read back the same. */
+function inExactUnit(amount: number, units: Record<string, number>): string {
+  const all = Object.entries(units);
+  const [name, size] = all.findLast(([, size]) => amount % size === 0) ?? all[0];
+  return `${amount / size}${name}`;
+}
+
+export const exactDuration = (ms: number): string => inExactUnit(ms, { ms: 1, s: 1000, min: 60_000, h: 3_600_000 });
+
+export const exactSize = (bytes: number): string => inExactUnit(bytes, { B: 1, KB: KIB, MB: MIB, GB: GIB });
+
 /** Rounds to three significant digits, but keeps every digit before the decimal point. */
 export function threeDigits(value: number): string {
   return String(value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));

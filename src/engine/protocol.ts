@@ -4,7 +4,7 @@ import { range } from "../core/lists.ts";
 import type { Limits, ProgramSettings, SolverChoice, TokenOptions } from "../core/options.ts";
 import type { Direction } from "../core/verdict.ts";
 import type { BuiltinId } from "../problems/index.ts";
-import type { CheckerProtocolName } from "./checkers/protocols.ts";
+import { CHECKER_PROTOCOLS, type CheckerProtocolName } from "./checkers/protocols.ts";
 
 export interface Command {
   words: string[];
@@ -315,4 +315,10 @@ export function takesProblem(solver: SolverSpec, problem: string): boolean {
 export function partEntryFile(part: object): string | undefined {
   const { command, path } = part as { command?: Command; path?: string };
   return command?.words[0] ?? path;
+}
+
+/** Whether the verdicts of a plan depend on reference answers. */
+export function readsReference({ problem, checker }: Plan): boolean {
+  if (checker) return (CHECKER_PROTOCOLS[checker.protocol].operands as string[]).includes("reference");
+  return problem.kind === "module" ? problem.needsReference : problem.kind === "generic";
 }

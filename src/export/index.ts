@@ -4,7 +4,15 @@ import { jsonText } from "../core/words.ts";
 import type { FileContents } from "../journal/output-files.ts";
 import { byInstanceCsv } from "./csv/by-instance.ts";
 import { RESULTS_FILE, resultsCsv } from "./csv/results.ts";
-import { comparisonCsv, rankingCsv, samplesCsv, scalingCsv, statisticsCsv } from "./csv/tables.ts";
+import {
+  BREAKDOWN_FILE,
+  breakdownCsv,
+  comparisonCsv,
+  rankingCsv,
+  samplesCsv,
+  scalingCsv,
+  statisticsCsv,
+} from "./csv/tables.ts";
 import { trialsCsv } from "./csv/trials.ts";
 import { html } from "./render/html.ts";
 import type { RunView } from "./report.ts";
@@ -24,6 +32,7 @@ export const EXPORTERS: Record<string, Exporter> = {
   "summary.csv": (run) => statisticsCsv(run),
   "by-size.csv": (run) => statisticsCsv(run, "n"),
   "by-group.csv": (run) => statisticsCsv(run, "group"),
+  [BREAKDOWN_FILE]: ({ report }) => report.breakdown && breakdownCsv(report.breakdown),
   "by-instance.csv": byInstanceCsv,
   "ranking.csv": ({ report }) => report.ranking && rankingCsv(report.ranking),
   "comparison.csv": ({ report }) => report.comparisons && comparisonCsv(report.comparisons),

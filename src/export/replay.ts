@@ -28,6 +28,10 @@ const WHOLE_RUN_OPTIONS_UNSET = {
   failWorse: undefined,
   export: undefined,
   profile: undefined,
+  note: undefined,
+  feature: undefined,
+  features: undefined,
+  by: undefined,
 };
 
 const PROGRAM_OPTIONS_UNSET = Object.fromEntries(PROGRAM_OPTIONS.map(([key]) => [key, undefined]));
@@ -57,9 +61,12 @@ function patternOptions({ result = [], reference = result, metrics = {} }: Solve
   return { result: [reference].flat(), metrics: Object.fromEntries(named) };
 }
 
+/** What a command is made from. A record has it, and `stress`, which keeps none, has all but the `start`. */
+type Replayed = Pick<RunRecord, "request" | "plan"> & { variants: SolverSpec[]; start?: RunRecord["start"] };
+
 /** The command that runs one variant on `paths`. `changes` replace the run's options, and `seed` fills `{seed}`. */
 function buildRunCommand(
-  { request, plan, start }: RunRecord,
+  { request, plan, start }: Replayed,
   spec: SolverSpec,
   paths: string[],
   changes: Partial<Request>,
@@ -79,7 +86,7 @@ function buildRunCommand(
       : line?.replace(/[\w./+-]+/g, (word) => (isFile(resolve(home, word)) ? resolve(home, word) : word));
   const params = paramOptions(
     spec,
-    (start.tuning && plan.params) ?? Object.keys(spec.params ?? {}),
+    (start?.tuning && plan.params) ?? Object.keys(spec.params ?? {}),
     "cmd" in choice ? choice.cmd : undefined,
   );
   const isInFile = spec.kind === "program" || (spec.kind === "module" && spec.member === undefined);
@@ -114,7 +121,7 @@ export const replayCommand = (record: RunRecord, result: Result): string =>
 
 /** The command that runs a variant on one file. A task without a variant, on an invalid instance, takes the first. */
 export function replayCommandForFile(
-  record: RunRecord,
+  record: Replayed,
   path: string,
   { variant, seed }: { variant: number; seed?: number },
 ): string {

@@ -5,11 +5,13 @@ import type { Benchmark } from "../analysis/benchmark.ts";
 import { capturedResult } from "../analysis/disagreements.ts";
 import { sum } from "../core/lists.ts";
 import { withSeed } from "../core/words.ts";
-import { sentenceText } from "./document/document.ts";
+import { type Sentence, sentenceText } from "./document/document.ts";
+import { breakdownRows, breakdownSentences } from "./sentences/breakdown.ts";
 import { commitRows, revisionChange } from "./sentences/changes.ts";
 import { type Conclusion, runConclusion } from "./sentences/conclusion.ts";
 import { runGateOutcome } from "./sentences/gates.ts";
 import { namesakeFiles, type SolverNamer, solverNamer } from "./sentences/names.ts";
+import { bestValueSentences, pastSummary, worstSentences } from "./sentences/past.ts";
 import { rankingSentences } from "./sentences/ranking.ts";
 import { scalingRow } from "./sentences/scaling.ts";
 import { tuneFindings } from "./sentences/tune-findings.ts";
@@ -22,6 +24,8 @@ const PASSED_OVER_NAMED = 3;
 /** What every exporter works from. */
 export interface RunView extends Analysis {
   conclusion: Conclusion;
+  /** What follows the answer: the best values, the breakdowns and the worst tasks. */
+  details: Sentence[];
   report: Report;
   nameSolver: SolverNamer;
 }
@@ -47,12 +51,19 @@ function disagreementExamples({ record, disagreements }: Analysis): Disagreement
 
 export function runView(folder: string, analysis: Analysis): RunView {
   const { record, ok, verdicts, solvers, failures, standings, benchmark, groups, changes, commits, tuning } = analysis;
+  const { past, breakdowns } = analysis;
   const { start, end, finished } = record;
+  const { note } = record.request;
   const solverFiles = namesakeFiles(record);
   const name = solverNamer(record);
   const ranked = standings ? rankingSentences(standings, finished, name) : [];
   const found = tuning && tuneFindings(record, tuning);
   const conclusion = found ? searchConclusion({ record, tuning, found }) : runConclusion(analysis, ranked, name);
+  const details = [
+    ...bestValueSentences(analysis, name),
+    ...breakdownSentences(breakdowns, name),
+    ...worstSentences(analysis),
+  ];
   const disagreements = { count: analysis.disagreements.count, examples: disagreementExamples(analysis) };
   const passedOver = [start.passedOver, ...(end ? [end.otherProblems] : [])];
   const ranking = standings && {
@@ -63,8 +74,12 @@ export function runView(folder: string, analysis: Analysis): RunView {
   };
   const gate = runGateOutcome(analysis);
   const report: Report = {
-    conclusion: [...conclusion.changes, ...conclusion.outcome, ...conclusion.ranking].map(sentenceText).join(" "),
+    conclusion: [conclusion.changes, conclusion.outcome, conclusion.ranking, details]
+      .flat()
+      .map(sentenceText)
+      .join(" "),
     out: folder,
+    ...(note !== undefined && { note }),
     finished,
     ok: ok && !gate?.regressions?.length && !gate?.undecided,
     results: record.results.size,
@@ -84,6 +99,8 @@ export function runView(folder: string, analysis: Analysis): RunView {
     ...(benchmark && benchFindings(benchmark)),
     ...(analysis.growth && { scaling: analysis.growth.map(scalingRow) }),
     ...found,
+    ...(past && { past: pastSummary(analysis, past) }),
+    ...(breakdowns.length > 0 && { breakdown: breakdownRows(breakdowns) }),
     ...(groups && { groups }),
     ...(changes && { changes: changes.map(revisionChange) }),
     ...(commits && { commits: commits.flatMap((line) => commitRows(analysis, line)) }),
@@ -91,5 +108,5 @@ export function runView(folder: string, analysis: Analysis): RunView {
     ...gate,
     ...(Object.keys(solverFiles).length > 0 && { solverFiles }),
   };
-  return { ...analysis, conclusion, report, nameSolver: name };
+  return { ...analysis, conclusion, details, report, nameSolver: name };
 }

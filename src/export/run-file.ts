@@ -93,6 +93,7 @@ export function runFile(record: RunRecord): string {
     command: start.command,
     commandLine: start.commandLine,
     earlierCommandLines: start.earlierCommandLines,
+    note: record.request.note,
     cwd: plan.cwd,
     git: start.git,
     versions: { solvepool: start.version, node: start.machine.node },

@@ -1,7 +1,15 @@
 // What `--json` prints and the library returns for a run, a comparison or a history. All field names are public.
 
 import type { HistoryRow } from "../analysis/history.ts";
-import type { Comparison, GroupOutcomes, RankedBy, RankingRow, SolverSummary, TaskResult } from "../analysis/types.ts";
+import type {
+  Comparison,
+  GroupOutcomes,
+  RankedBy,
+  RankingRow,
+  SolverSummary,
+  TaskResult,
+  Totals,
+} from "../analysis/types.ts";
 import type { Direction, Verdict } from "../core/verdict.ts";
 import type { Profile } from "../record/entries.ts";
 
@@ -30,9 +38,54 @@ export interface ObjectiveFigure extends Pick<Comparison, "ciLow" | "ciHigh"> {
 
 type NamedTask = Pick<TaskResult, "instance" | "solver" | "seed">;
 
+/** A row of by-feature.csv: one solver on the instances that have one value of a feature, or one range of values. */
+export interface BreakdownRow extends Pick<Totals, "tasks" | "solved" | "par2Ms" | "mean" | "relative"> {
+  feature: string;
+  value: string;
+  solver: string;
+  instances: number;
+  problem: string;
+  /** The solver of the old side, and the measure in which this one is compared with it. Null without an old side. */
+  baseline: string | null;
+  measure: string | null;
+  /** How much higher the measure is, with an interval that allows for all the other rows. */
+  change: number | null;
+  isShare: boolean | null;
+  ciLow: number | null;
+  ciHigh: number | null;
+  conclusion: ObjectiveFigure["conclusion"];
+}
+
+/** A task with the best known value of its instance. The last three are null in a run without an objective. */
+export type WorstTaskRow = TaskResult & Record<"value" | "best" | "relative", number | null>;
+
+/** A project's run against its earlier runs. */
+export interface PastSummary {
+  /** How many earlier runs have the same checker and objective, and how many have another. */
+  runs: number;
+  apart: number;
+  /** The mean ratio of the leading solver to the best values. */
+  relative: number | null;
+  /** On how many instances the run has beaten all earlier runs, and on how many it has the first value. */
+  newBest: number;
+  firstValues: number;
+  /** The run before, with each solver's change since then. */
+  before: {
+    run: string;
+    note: string | null;
+    changes: Pick<RevisionChange, "solver" | "baseline" | "newlySolved" | "newlyFailed" | "objective">[];
+  } | null;
+  /** Up to ten tasks that are behind their best value, the furthest first. */
+  worst: WorstTaskRow[];
+}
+
 /** What `compare --json` prints. */
 export interface GatedComparison {
   conclusion: string;
+  /** The old run and the new. */
+  runs: { folder: string; note: string | null }[];
+  /** With `by`: the rows of by-feature.csv. */
+  breakdown?: BreakdownRow[];
   /** Whether both runs are benchmarks with enough epochs, so that their times can be trusted. */
   benchmarks: boolean;
   /** Whether the new run has finished. */
@@ -97,6 +150,7 @@ export interface CommitRow extends Pick<Comparison, "solver" | "speedup" | "ciLo
 export interface RunSummary {
   /** The run folder. */
   out: string;
+  note?: string;
   /** Whether the run reached its end. It is false after an interruption. */
   finished: boolean;
   /** Whether the run finished, with every verdict AC or UNCHECKED and no disagreement, and passed any gate. */
@@ -117,6 +171,10 @@ export interface RunSummary {
   disagreements?: { count: number; examples: Disagreement[] };
   /** How time grows with n. It is present in a benchmark, and in a run whose sizes allow an exponent to be fitted. */
   scaling?: Scaling[];
+  /** Of a project's run with an objective. */
+  past?: PastSummary;
+  /** With `by`: the rows of by-feature.csv. */
+  breakdown?: BreakdownRow[];
   /** With `against`: each solver against its revisions. */
   changes?: RevisionChange[];
   /** With `commits`: each solver at each commit. */
@@ -172,6 +230,8 @@ export interface FinalTestSummary {
 export interface TuneFindings {
   /** The setting in best.json, or null if none passed. In an unfinished run it is the best setting so far. */
   best: { params: Record<string, string>; command: string } | null;
+  /** With `save`: whether the setting was written to the project file. */
+  saved?: boolean;
   /** The setting that the search started from. */
   start: Record<string, string>;
   /** How much the search tried, not counting the final test. */
@@ -205,7 +265,7 @@ export interface TuneSummary extends RunSummary, TuneFindings {
   conclusion: string;
 }
 
-/** Runs on the same instances, with the same objective. */
+/** Runs with the same objective and checker, and with instances in common. */
 export interface HistorySet {
   objective: RankedBy;
   instances: number;
@@ -219,7 +279,7 @@ export interface HistorySet {
 /** What `history --json` prints. */
 export interface HistoryReport {
   conclusion: string;
-  /** The set with the most runs comes first. */
+  /** The set with a project's latest run comes first, and then the set with the most runs. */
   sets: HistorySet[];
   leftOut: { folder: string; reason: string }[];
   warnings: string[];

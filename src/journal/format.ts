@@ -14,6 +14,7 @@ import type { Entry, RunStart } from "../record/entries.ts";
 export const FORMAT_VERSION = 4;
 export const JOURNAL_FILE = "journal.ndjson";
 export const RUN_FILE = "run.json";
+export const PATCH_FILE = "changes.patch";
 export const FAILURE_FILE = "failure.in";
 export const FAILURE_ANSWER_FILE = "failure.ans";
 

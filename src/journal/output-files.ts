@@ -23,7 +23,7 @@ import { computeChecksum } from "../core/digest.ts";
 import { attempt, SolvepoolError, tryTo } from "../core/errors.ts";
 import { isFile, isSameFile, makeFolder, tryStat } from "../core/files.ts";
 import { readHead } from "../engine/sources/file.ts";
-import { FAILURE_ANSWER_FILE, FAILURE_FILE, JOURNAL_FILE, RUN_FILE } from "./format.ts";
+import { FAILURE_ANSWER_FILE, FAILURE_FILE, JOURNAL_FILE, PATCH_FILE, RUN_FILE } from "./format.ts";
 
 export type FileContents = string | Uint8Array | Iterable<string | Uint8Array>;
 
@@ -42,6 +42,7 @@ const RUN_FILE_PATTERNS: Record<string, RegExp> = {
   "summary.csv": STATISTICS_PATTERN,
   "by-size.csv": STATISTICS_PATTERN,
   "by-group.csv": STATISTICS_PATTERN,
+  "by-feature.csv": /^feature,value,solver,instances,/,
   "by-instance.csv": /^instance,/,
   "ranking.csv": /^problem,solver,rank,/,
   "comparison.csv": /^problem,group,solver,baseline,/,
@@ -59,6 +60,7 @@ export const TUNE_FILE_PATTERNS: Record<string, RegExp> = {
 const ALL_FILE_PATTERNS: Record<string, RegExp> = {
   ...RUN_FILE_PATTERNS,
   ...TUNE_FILE_PATTERNS,
+  [PATCH_FILE]: /^# The uncommitted changes of a solvepool run/,
   "comparison.json": /^\{\n {2}"format": \d+,\n {2}"conclusion": /,
   "history.csv": /^run,started_at,command,commit,/,
   "history.html": PAGE_PATTERN,

@@ -82,7 +82,7 @@ export async function* generateInstances(request: GenerateRequest, cwd: string):
  */
 export function saveInstance(
   folder: string,
-  { name, bytes }: GeneratedInstance,
+  { name, bytes }: Pick<GeneratedInstance, "name" | "bytes">,
   wasGenerated?: (bytes: Uint8Array) => boolean,
 ): string {
   const path = join(folder, name);

@@ -1,6 +1,7 @@
-// The commit that a run is made at. With 33,000 files, `git status` adds about 40 ms to a short run.
+// The commit that a run is made at, and the changes on top of it. With 33,000 files, `git status` adds about 40 ms to a short run.
 import { execFile } from "node:child_process";
 import { findUpwards } from "../core/files.ts";
+import { formatSize, MIB } from "../core/units.ts";
 import type { GitState } from "../record/entries.ts";
 
 /**
@@ -16,18 +17,62 @@ export const GIT_VARIABLES = {
 
 const STATUS = "status --porcelain=v2 --branch --no-ahead-behind --no-renames --untracked-files=no".split(" ");
 
-/** Returns nothing without git, a repository or a first commit. If git refuses, `warning` says why. */
-export async function readGitState(cwd: string): Promise<{ git?: GitState; warning?: string }> {
+/** These flags undo the user's settings that would give a patch which `git apply` cannot take. */
+const DIFF = [
+  ...["diff", "--binary", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--unified=3"],
+  ...["--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", "--ignore-submodules=dirty"],
+];
+
+const LARGEST_PATCH = 64 * MIB;
+
+function askGit(
+  words: string[],
+  cwd: string,
+  maxBuffer = MIB,
+): Promise<{ error: unknown; stdout: Buffer; complaint: string }> {
+  const options = { cwd, env: { ...process.env, ...GIT_VARIABLES }, encoding: "buffer" as const, maxBuffer };
+  return new Promise<[unknown, Buffer, Buffer]>((resolve) =>
+    execFile("git", words, options, (...outcome) => resolve(outcome)),
+  ).then(
+    ([error, stdout, stderr]) => ({
+      error,
+      stdout,
+      complaint: `${stderr}`
+        .trim()
+        .replace(/^fatal: /, "")
+        .replace(/\s+/g, " "),
+    }),
+    (error) => ({ error, stdout: Buffer.alloc(0), complaint: "" }),
+  );
+}
+
+/** The folder of runs is left out, since where it is tracked, each patch would hold the earlier ones. */
+async function readPatch(commit: string, cwd: string, reports: string): Promise<{ patch?: Buffer; warning?: string }> {
+  const words = [...DIFF, commit, "--", ":/", `:(exclude,literal)${reports}`];
+  const { error, stdout, complaint } = await askGit(words, cwd, LARGEST_PATCH);
+  if (error)
+    return {
+      warning: `the uncommitted changes are not kept: ${complaint || `they are over ${formatSize(LARGEST_PATCH)}`}`,
+    };
+  const heading = `# The uncommitted changes of a solvepool run. Check out ${commit}, and give this file to git apply.\n`;
+  return stdout.length > 0 ? { patch: Buffer.concat([Buffer.from(heading), stdout]) } : {};
+}
+
+/**
+ * Returns nothing without git, a repository or a first commit. If git refuses, `warning` says why. `reports` is given
+ * for a project's run, which also gets a patch of the uncommitted changes to tracked files.
+ */
+export async function readGitState(
+  cwd: string,
+  reports?: string,
+): Promise<{ git?: GitState; patch?: Buffer; warning?: string }> {
   if (!findUpwards(".git", cwd)) return {};
-  // execFile cuts a long list of changes short. Its start is enough, so the error is ignored.
-  const [status, complaint] = await new Promise<string[]>((resolve) =>
-    execFile("git", STATUS, { cwd, env: { ...process.env, ...GIT_VARIABLES } }, (_, ...output) => resolve(output)),
-  ).catch(() => ["", ""]);
+  // A long list of changes is cut short. Its start is enough, so the error is ignored.
+  const { stdout, complaint } = await askGit(STATUS, cwd);
+  const status = `${stdout}`;
   const commit = /^# branch\.oid ([\da-f]+)$/m.exec(status)?.[1];
-  if (commit !== undefined) return { git: { commit, dirty: /^[12u] /m.test(status) } };
-  const reason = complaint
-    .trim()
-    .replace(/^fatal: /, "")
-    .replace(/\s+/g, " ");
-  return status === "" && reason !== "" ? { warning: `no commit is recorded, since git says: ${reason}` } : {};
+  if (commit === undefined)
+    return status === "" && complaint !== "" ? { warning: `no commit is recorded, since git says: ${complaint}` } : {};
+  const dirty = /^[12u] /m.test(status);
+  return { git: { commit, dirty }, ...(dirty && reports && (await readPatch(commit, cwd, reports))) };
 }

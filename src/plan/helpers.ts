@@ -44,10 +44,10 @@ export async function chooseOracle(request: Request, problem: ChosenProblem): He
   throw new SolvepoolError(`--oracle takes one solver, and ${name} stands for several; name one, or its --problem`);
 }
 
-export async function chooseGenerator({ gen, cwd }: Request & { gen?: string }): Helper<GeneratorSpec> {
+export async function chooseGenerator({ gen, genCwd, cwd }: Request & { gen?: string }): Helper<GeneratorSpec> {
   if (gen === undefined) return undefined;
   return {
     label: gen.trim(),
-    ...(await withErrorPlaceAsync("--gen", programFromLine(gen, cwd, { fills: ["seed", "n"] }))),
+    ...(await withErrorPlaceAsync("--gen", programFromLine(gen, genCwd ?? cwd, { fills: ["seed", "n"] }))),
   };
 }

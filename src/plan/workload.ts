@@ -5,14 +5,19 @@ import { archiveSuffix } from "../core/archives.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { groupBy } from "../core/lists.ts";
-import type { CommandName } from "../core/option-table.ts";
 import { parseBudget } from "../core/option-values.ts";
-import { hasRevisions, optionDefault, overrideRequest, type Request, withOverrides } from "../core/options.ts";
+import {
+  hasFeatureOptions,
+  hasRevisions,
+  optionDefault,
+  overrideRequest,
+  type Request,
+  withOverrides,
+} from "../core/options.ts";
 import { firstCapture } from "../core/paths.ts";
 import type { ProgressOptions } from "../core/progress.ts";
 import { MIB } from "../core/units.ts";
 import { compact, counted, listed, shellLine } from "../core/words.ts";
-import { CHECKER_PROTOCOLS } from "../engine/checkers/protocols.ts";
 import type { Item } from "../engine/items.ts";
 import {
   baseSolverLabel,
@@ -20,13 +25,14 @@ import {
   hasTestFiles,
   listCodeParts,
   oracleSpec,
-  type Plan,
+  readsReference,
   takesPath,
   type VariantSpec,
 } from "../engine/protocol.ts";
-import type { BestValues, SearchProgress, TuningSpec } from "../record/entries.ts";
+import type { BestValues, Feature, SearchProgress, TuningSpec } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { Assumptions } from "./assumptions.ts";
+import type { BatchCommand } from "./batch-file.ts";
 import type { Step } from "./build-step.ts";
 import { companionFinder, findTestFiles } from "./discover/companions.ts";
 import { type Discovery, discover, readInstanceHead } from "./discover/discover.ts";
@@ -34,6 +40,7 @@ import { recogniseProblem } from "./discover/problem-of-files.ts";
 import { requireAnswersAgree } from "./discover/references.ts";
 import { packageLayout, packagePaths } from "./discover/test-groups.ts";
 import { makePlan, type Planned } from "./plan.ts";
+import { PROJECT_FILE } from "./project-file.ts";
 import { holdResources } from "./resources.ts";
 import type { Revisions } from "./revisions/revisions.ts";
 
@@ -51,6 +58,7 @@ export interface Workload
   baseline: string | undefined;
   warnings: string[];
   best: BestValues | undefined;
+  features: Feature[] | undefined;
   tuning: Omit<TuningSpec, keyof SearchProgress> | undefined;
   itemFor(instance: number): Item;
   /** Searches for the instances again, as `--watch` does. */
@@ -60,7 +68,7 @@ export interface Workload
 }
 
 interface PrepareOptions extends ProgressOptions {
-  command?: CommandName;
+  command?: BatchCommand;
   /** The invocation that is resumed, without its results. */
   earlier?: RunRecord;
   assumeSame?: string[];
@@ -76,13 +84,16 @@ export const mayBeBatchFile = (path: string, cwd = "."): boolean =>
   /\.json$/i.test(path) && (!/^@|[*?[{(]/.test(path) || isFile(resolve(cwd, path)));
 
 /** Merges batch files into the request, under its flags. `origin` has the place of each option that a file gave. */
-async function withBatchFiles(given: Request): Promise<{ request: Request; origin: Map<string, string> }> {
+export async function withBatchFiles(
+  given: Request,
+  command: BatchCommand,
+): Promise<{ request: Request; origin: Map<string, string> }> {
   let settings: Partial<Request> = {};
   let paths: string[] = [];
   const origin = new Map<string, string>();
   for (const path of given.paths ?? []) {
     const batch =
-      mayBeBatchFile(path, given.cwd) && (await (await import("./batch-file.ts")).loadBatchFile(path, given));
+      mayBeBatchFile(path, given.cwd) && (await (await import("./batch-file.ts")).loadBatchFile(path, given, command));
     if (!batch) {
       paths.push(path);
       continue;
@@ -97,8 +108,16 @@ async function withBatchFiles(given: Request): Promise<{ request: Request; origi
   if (given.checker) settings.checkerCwd = undefined;
   if (given.oracle) settings.oracleCwd = undefined;
   if (given.build) settings.buildCwd = undefined;
+  if ("gen" in given) settings.genCwd = undefined;
   return { request: { ...overrideRequest(settings as Request, given), paths }, origin };
 }
+
+const noPathsError = ({ projectFile }: Request): SolvepoolError =>
+  new SolvepoolError(
+    projectFile === undefined
+      ? `name at least one file, folder, glob or batch file with instances; solvepool init keeps them in ${PROJECT_FILE}`
+      : `${projectFile} names no instances; list their folders under "paths"`,
+  );
 
 function noInstancesError(
   paths: string[],
@@ -141,11 +160,6 @@ async function restoreAdded({ variants, variantOf, space }: Planned, earlier: Va
   }
 }
 
-function readsReference({ problem, checker }: Plan): boolean {
-  if (checker) return (CHECKER_PROTOCOLS[checker.protocol].operands as string[]).includes("reference");
-  return problem.kind === "module" ? problem.needsReference : problem.kind === "generic";
-}
-
 function chooseBaseline(request: Request, variants: VariantSpec[], place: string | undefined): string | undefined {
   const labels = [...new Set(variants.map(({ label }) => label))];
   const baseline = request.baseline || variants.find(({ revision }) => revision)?.label;
@@ -177,7 +191,7 @@ async function buildWorkload(
   const baseline = chooseBaseline(request, variants, origin.get("baseline"));
   const { packageFolder } = problem;
   const paths = packageFolder ? packagePaths(request.paths ?? [], cwd, packageFolder) : (request.paths ?? []);
-  if (paths.length === 0) throw new SolvepoolError("name at least one file, folder, glob or batch file with instances");
+  if (paths.length === 0) throw noPathsError(request);
   const places = packageLayout(problem);
   const discoverIn = (roots: string[]): Discovery =>
     discover(roots, request, plan.problem.kind === "builtin", places?.isHidden);
@@ -231,6 +245,7 @@ async function buildWorkload(
       heldOut?.warnings ?? [],
     ].flat(),
     best: bestValues?.best,
+    features: hasFeatureOptions(request) ? (await import("./features.ts")).readFeatures(request, instances) : undefined,
     tuning: heldOut && { space, budget, seed, test: heldOut.test, copies: heldOut.copies, paths },
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
@@ -250,7 +265,7 @@ async function buildWorkload(
 }
 
 /** Runs `--build` in the working tree. Results depend only on what it makes, so it is observed only for `--watch`. */
-async function runUsersBuild(line: string, step: Step): Promise<void> {
+export async function runUsersBuild(line: string, step: Step): Promise<void> {
   const [{ runBuildLine }, { newTrace }, { planningListeners }] = await Promise.all([
     import("./build-step.ts"),
     import("./compile.ts"),
@@ -270,7 +285,7 @@ export async function prepareWorkload(given: Request, options: PrepareOptions = 
     endHold();
   };
   try {
-    const { request, origin } = await withBatchFiles(given);
+    const { request, origin } = await withBatchFiles(given, options.command ?? "run");
     await options.onRequest?.(request);
     const { cwd, build, buildCwd = cwd } = request;
     if (hasRevisions(request))

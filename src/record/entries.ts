@@ -18,6 +18,12 @@ export interface SkippedFiles {
 /** The best known values of the objective, from `--best`. */
 export type BestValues = [instance: number, value: number, unit?: string, isProvenOptimum?: boolean][];
 
+/** A property of the instances, by instance. An instance that lacks it has null. */
+export interface Feature {
+  name: string;
+  values: (number | string | null)[];
+}
+
 /** What `--resume` did with the earlier results. */
 export interface Reuse {
   reused: number;
@@ -125,6 +131,9 @@ export interface RunStart {
   allowTimeouts?: boolean;
   failFast?: boolean;
   best?: BestValues;
+  features?: Feature[];
+  /** For a project's run: the way from the run folder to the project file. */
+  projectFile?: string;
   tuning?: TuningSpec;
   passedOver: SkippedFiles;
   resumed?: Reuse;

@@ -1,9 +1,10 @@
-// The best known values from `--best`, and how far results are from them.
+// The best known values, from `--best` and from a project's runs, and how far results are from them.
 
 import { convertUnit, isTimeUnit } from "../core/numbers.ts";
 import { printedMetric, type Result } from "../core/result.ts";
 import { type Direction, isSuccess } from "../core/verdict.ts";
 import { applyOptimum } from "../engine/verdict-rules.ts";
+import { isBetter } from "../stats/ranking.ts";
 import type { BestValues } from "./entries.ts";
 import type { Units } from "./units.ts";
 
@@ -22,15 +23,28 @@ export class KnownValues {
   constructor(
     values: BestValues,
     private readonly objective: { name: string; direction: Direction },
+    /** For each instance, the best value of a project's runs, or NaN. */
+    private readonly fromRuns?: Float64Array,
   ) {
     this.listed = new Map(values.map((entry) => [entry[0], entry]));
   }
 
+  /** The better of the listed value and that of the runs. Only a wrong answer can beat a proven optimum. */
+  knownValue(instance: number, units: Units): number | undefined {
+    const listed = this.listedValue(instance, units);
+    const reached = this.fromRuns?.[instance] ?? Number.NaN;
+    if (Number.isNaN(reached)) return listed;
+    const [, , , isProven] = this.listed.get(instance) ?? [];
+    return listed === undefined || (!isProven && isBetter(reached, listed, this.objective.direction))
+      ? reached
+      : listed;
+  }
+
   /**
-   * An instance's known value, in the objective's unit. If the solver prints no unit, a listed unit is ignored unless
+   * An instance's value in `--best`, in the objective's unit. If the solver prints no unit, a listed unit is ignored unless
    * it is a unit of time: `784 MB` is what a solver means by 784.
    */
-  knownValue(instance: number, units: Units): number | undefined {
+  listedValue(instance: number, units: Units): number | undefined {
     const { name } = this.objective;
     const [, value, listedUnit = ""] = this.listed.get(instance) ?? [];
     const unit = units.columnUnit(name);

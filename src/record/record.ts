@@ -56,8 +56,8 @@ export class RunRecord {
   readonly namedMetrics: string[];
   /** Whether any solver's output is searched for a result, as with `--result`. */
   readonly readsResults: boolean;
-  /** The best known values, if `--best` gave any. */
-  readonly knownValues: KnownValues | undefined;
+  /** The best known values, if `--best` or a project's runs give any. */
+  knownValues: KnownValues | undefined;
   end: RunEnd | undefined;
   /** What is wrong with the journal that this record was read from. */
   damage: string | undefined;
@@ -115,11 +115,17 @@ export class RunRecord {
     return this.cachedUnits;
   }
 
-  /** Whether results have a gap to `--best`. They have none if the user has a metric or a parameter of that name. */
+  /** Whether results have a gap to a best value. They have none if the user has a metric or a parameter of that name. */
   get hasGaps(): boolean {
     const { params } = this.plan;
     const isTaken = this.namedMetrics.includes(GAP) || this.results.metricNames.has(GAP);
     return this.knownValues !== undefined && !isTaken && !params?.includes(GAP);
+  }
+
+  /** Makes the best values of a project's runs known. They are in the objective's unit, and NaN where there is none. */
+  addBestOfRuns(values: Float64Array): void {
+    const { objective } = this.plan;
+    this.knownValues = objective && new KnownValues(this.start.best ?? [], objective, values);
   }
 
   /** A result's time, gap or metric, as statistics use it. */

@@ -1,11 +1,10 @@
 // One invocation on a run folder, as a schedule sees it: a record to read, and methods that run tasks and add to it.
 
 import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { VERSION } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { type Machine, thisMachine } from "../core/machine.ts";
-import type { CommandName } from "../core/option-table.ts";
 import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { batchRowCount, columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { compact, listed } from "../core/words.ts";
@@ -29,7 +28,7 @@ import { TaskReads, TreeReads } from "./task-reads.ts";
 /** A schedule reads a run's record, and decides which tasks come next. */
 export interface Schedule {
   /** The command that uses this schedule. */
-  name: CommandName;
+  name: "run" | "bench" | "tune";
   /** The schedule times repeats, so it runs one task at a time by default, and keeps no answers. */
   repeats?: true;
   follow(run: Run): Promise<void>;
@@ -117,6 +116,8 @@ export class Run {
       failFast: request.failFast || undefined,
       settled: workload.settled,
       best: workload.best,
+      features: workload.features,
+      projectFile: request.projectFile && relative(resolve(folder), resolve(plan.cwd, request.projectFile)),
       tuning: workload.tuning && { ...workload.tuning, leads: [], ...earlier?.searchProgress },
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };

@@ -51,6 +51,15 @@ function matchSolver(part: string, record: RunRecord): ((task: Task) => boolean)
 
 const listNames = (names: string[]): string => listedBriefly([...new Set(names)].map((name) => shortened(name, 60)));
 
+/** Like `matchSolver`, but throws if `part` names no solver. */
+export function requireSolver(part: string, record: RunRecord): (task: Task) => boolean {
+  const isChosen = matchSolver(part, record);
+  if (isChosen) return isChosen;
+  throw new SolvepoolError(
+    `the run has no solver like ${part}; it has ${listNames(record.variants.map(({ label }) => label))}`,
+  );
+}
+
 /**
  * Among the tasks that fit, chooses the first failure, or else the first task. If no instance is named, only failures
  * fit, or if there are none, the tasks whose results disagree. `fitting` is how many fit.
@@ -63,11 +72,7 @@ export function chooseTask(
   const instances = instance === undefined ? undefined : new Set(matchInstances(instance, record));
   if (instances?.size === 0)
     throw new SolvepoolError(`the run has no instance like ${instance}; it has ${listNames(record.instances)}`);
-  const isChosenSolver = solver === undefined ? () => true : matchSolver(solver, record);
-  if (!isChosenSolver)
-    throw new SolvepoolError(
-      `the run has no solver like ${solver}; it has ${listNames(record.variants.map(({ label }) => label))}`,
-    );
+  const isChosenSolver = solver === undefined ? () => true : requireSolver(solver, record);
   let chosen: Result | undefined;
   let fitting = 0;
   record.forEachReported((result) => {

@@ -1,9 +1,10 @@
-// `show`: one task of a run, with its files and the command that replays it.
+// `show`: one task of a run, with its files and the command that replays it. With `--worst`, a list of tasks.
 
 import { join } from "node:path";
 import { capturedResult, findDisagreements } from "../../analysis/disagreements.ts";
 import { taskDescriber } from "../../analysis/task-results.ts";
 import type { TaskResult } from "../../analysis/types.ts";
+import { findWorstTasks, type WorstTask } from "../../analysis/worst.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
@@ -17,7 +18,8 @@ import { readRun } from "../../journal/read.ts";
 import { currentFileState, describeReadPath } from "../../plan/read-set.ts";
 import { sha256FromState } from "../../record/file-table.ts";
 import type { RunRecord } from "../../record/record.ts";
-import { chooseTask } from "./choose.ts";
+import { lookBack } from "../earlier-runs.ts";
+import { chooseTask, requireSolver } from "./choose.ts";
 import { type Section, TaskView } from "./task-view.ts";
 
 /** What `show --json` prints. */
@@ -57,12 +59,31 @@ function disagreementSections(record: RunRecord, { instance }: Result, examples:
   return lines ? [{ heading: "The results disagree on this instance, so a solver is wrong:", lines }] : [];
 }
 
-export function showTask(folder: string, wanted: { instance?: string; solver?: string }, width: number): ShownTask {
+function readShownRun(folder: string): RunRecord {
   if (isFile(join(folder, FAILURE_FILE)) && !isFile(join(folder, JOURNAL_FILE))) {
     throw new SolvepoolError(`${folder} holds a failure that stress saved, and no run; its replay command makes one`);
   }
   const record = readRun(folder);
   relocateRecord(record, folder);
+  return record;
+}
+
+/** The best values are those known today, so the project's later runs count too. */
+export function showWorst(
+  folder: string,
+  count: number,
+  solver: string | undefined,
+): { record: RunRecord; worst: WorstTask[] } {
+  const record = readShownRun(folder);
+  lookBack(folder, record, { includesLater: true });
+  return {
+    record,
+    worst: findWorstTasks(record, count, solver === undefined ? undefined : requireSolver(solver, record)),
+  };
+}
+
+export function showTask(folder: string, wanted: { instance?: string; solver?: string }, width: number): ShownTask {
+  const record = readShownRun(folder);
   const { examples } = findDisagreements(record, Number.POSITIVE_INFINITY);
   const { result, fitting } = chooseTask(record, wanted, examples);
   return {

@@ -61,10 +61,10 @@ export async function checkerWarnings(
 export function saveFailure(
   input: Uint8Array,
   reference: Uint8Array | undefined,
-  out: string | undefined,
+  place: Parameters<typeof claimFolder>[0],
   seed: number,
 ): string {
-  const { folder, unlock } = claimFolder(out, false);
+  const { folder, unlock } = claimFolder(place, false);
   try {
     writeAtomically(join(folder, FAILURE_FILE), input);
     if (reference) writeAtomically(join(folder, FAILURE_ANSWER_FILE), reference);

@@ -3,6 +3,7 @@
 
 import { once } from "node:events";
 import { SolvepoolError } from "../../core/errors.ts";
+import type { Request } from "../../core/options.ts";
 import { compact, counted } from "../../core/words.ts";
 import type { Generator, ProblemParts } from "../../engine/parts.ts";
 import type { Plan } from "../../engine/protocol.ts";
@@ -26,7 +27,7 @@ export interface StressRequest extends StressOptions {
   onPlanned?(): void;
 }
 
-export interface SearchOptions extends StressRequest {
+export interface SearchOptions extends StressRequest, Request {
   /** The content of `file`. */
   input?: Input;
   signal: AbortSignal;

@@ -5,19 +5,24 @@ import { toText } from "../../core/bytes.ts";
 import { SolvepoolError, tryTo } from "../../core/errors.ts";
 import { isFile, isFolder } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
-import { optionDefault, replayWords } from "../../core/options.ts";
-import { listed, pathArgument, solvepoolCommand } from "../../core/words.ts";
+import { parseSeedRange } from "../../core/option-values.ts";
+import { optionDefault, type SolverChoice } from "../../core/options.ts";
+import { listed } from "../../core/words.ts";
 import { closeProblem, openProblem } from "../../engine/open.ts";
-import { oracleSpec, type Plan, takesProblem } from "../../engine/protocol.ts";
+import { oracleSpec, type Plan, SEED_PLACEHOLDER, takesProblem } from "../../engine/protocol.ts";
+import { replayCommandForFile } from "../../export/replay.ts";
 import { requireWritable } from "../../journal/output-files.ts";
 import type { ChosenProblem } from "../../plan/chosen-problem.ts";
 import { isSolverFile } from "../../plan/languages.ts";
 import { makePlan, type Planned } from "../../plan/plan.ts";
+import { findProjectFile } from "../../plan/project-file.ts";
 import { holdResources } from "../../plan/resources.ts";
+import { runUsersBuild, withBatchFiles } from "../../plan/workload.ts";
 import { BUILTIN_IDS, recogniseProblem } from "../../problems/index.ts";
 import { Driver } from "../../schedule/driver.ts";
 import { takesSize } from "../../schedule/stress/generator-check.ts";
 import { Stress } from "../../schedule/stress/stress.ts";
+import type { TrialSetup } from "../../schedule/trial.ts";
 import { findSurroundings, readOperand, requestForOperand } from "../operands.ts";
 import { requireUnusedFolder } from "../run-folder.ts";
 import { safeJobs, safePool } from "../unobserved-jobs.ts";
@@ -41,14 +46,31 @@ function chooseProblems({ variants, problem }: Planned, input: SearchOptions["in
   );
 }
 
-function replayCommand(failure: Counterexample, problem: string | undefined, options: SearchOptions): string {
-  const file = options.input?.name ?? "";
+function replayCommand(
+  failure: Counterexample,
+  variant: number,
+  { plan, variants }: TrialSetup,
+  { input, ...request }: SearchOptions,
+): string {
+  const file = input?.name ?? "";
   // A Kattis package's test is replayed where it is, since its validator's flags depend on its place.
-  const isInPlace = problem !== undefined && isFolder(problem) && isFile(file);
+  const isInPlace = request.problem !== undefined && isFolder(request.problem) && isFile(file);
   // A saved instance needs no oracle if a right answer is saved beside it.
-  const oracle = isInPlace || failure.rightAnswer === null ? options.oracle : undefined;
-  const flags = replayWords({ ...options, problem, oracle });
-  return solvepoolCommand(["run", pathArgument(isInPlace ? file : failure.file), ...flags]);
+  const oracle = isInPlace || failure.rightAnswer === null ? request.oracle : undefined;
+  const replayed = { request: { ...request, oracle }, plan, variants };
+  return replayCommandForFile(replayed, isInPlace ? file : failure.file, { variant });
+}
+
+/** Merges the project file into the options, and runs its build. No task has a seed, so a command gets the first. */
+async function withProject(given: SearchOptions, projectFile: string): Promise<SearchOptions> {
+  const { request } = await withBatchFiles({ ...given, paths: [projectFile], projectFile }, "stress");
+  const { build, buildCwd = given.cwd, seeds } = request;
+  if (build) await runUsersBuild(build, { cwd: buildCwd, abort: given.signal });
+  const withSeed = (choice: SolverChoice): SolverChoice =>
+    seeds !== undefined && typeof choice === "object" && "cmd" in choice
+      ? { ...choice, cmd: choice.cmd.replaceAll(SEED_PLACEHOLDER, `${parseSeedRange(seeds).first}`) }
+      : choice;
+  return { ...given, ...request, solvers: request.solvers?.map(withSeed), seeds: undefined };
 }
 
 function requireValidOptions({ input, gen, families, maxN, problem }: SearchOptions): void {
@@ -73,8 +95,14 @@ export async function runStress(request: StressRequest): Promise<StressReport> {
       `give --gen or a file to start from, such as ${file}, not both; the words of --gen go in quotes`,
     );
   const input = file === undefined ? undefined : { ...(await readOperand(file, request)), name: file };
+  const options = { ...request, input, signal, cwd: process.cwd() };
+  const projectFile = input ? undefined : findProjectFile();
   const endHold = holdResources();
-  return searchAll({ ...request, input, signal }).finally(endHold);
+  try {
+    return await searchAll(projectFile ? await withProject(options, projectFile) : options);
+  } finally {
+    endHold();
+  }
 }
 
 async function searchAll(options: SearchOptions): Promise<StressReport> {
@@ -92,7 +120,7 @@ async function searchAll(options: SearchOptions): Promise<StressReport> {
     let { problem } = options;
     if (input) problem = requestForOperand(input, options).problem;
     else if (gen !== undefined) problem ??= "generic";
-    const planned = await makePlan({ ...options, problem, cwd: process.cwd() }, ["default"]);
+    const planned = await makePlan({ ...options, problem }, ["default"]);
     const targets = chooseProblems(planned, input);
     const report: StressReport = { seed, tried: [], failure: null, warnings: planned.warnings, replay: null };
     const isAlone = options.jobs === undefined && safeJobs(planned, jobs, options.onNotice) < jobs;
@@ -131,9 +159,9 @@ async function searchAll(options: SearchOptions): Promise<StressReport> {
       const referencePath = input && findSurroundings(input.path, target).reference;
       const reference = await findRightAnswer(caught, setup, target, referencePath);
       report.warnings.push(...(await checkerWarnings(caught, reference, setup)));
-      const savedFile = saveFailure(caught.best.input, reference, out, seed);
+      const savedFile = saveFailure(caught.best.input, reference, options, seed);
       report.failure = describeCounterexample(caught, setup, reference, savedFile);
-      report.replay = replayCommand(report.failure, problem, options);
+      report.replay = replayCommand(report.failure, caught.best.result.variant, setup, { ...options, problem });
       break;
     }
     return report;

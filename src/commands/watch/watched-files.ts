@@ -16,6 +16,7 @@ import { newTrace } from "../../plan/compile.ts";
 import type { Discovery } from "../../plan/discover/discover.ts";
 import { isCode } from "../../plan/languages.ts";
 import { filesNamedByCommands } from "../../plan/programs.ts";
+import { findProjectFile } from "../../plan/project-file.ts";
 import { listTree } from "../../plan/project-tree.ts";
 import { currentFileState, FOLDER_STATE, type ReadSet, snapshotReadSet } from "../../plan/read-set.ts";
 import { mayBeBatchFile, type Workload } from "../../plan/workload.ts";
@@ -30,14 +31,14 @@ const firstDifference = (before: PathStates, now: PathStates): string | undefine
 const folderListing = (folder: string): string =>
   `${attempt(() => readdirSync(folder).filter((name) => !name.startsWith(".")))}`;
 
-/** Stamps the instances, their reference answers and companions, and the file of `--best`. */
+/** Stamps the instances, their reference answers and companions, and the tables of `--best` and `--features`. */
 function stampInputs(workload: Workload, { instances, references }: Discovery): PathStates {
   const { plan, request, itemFor } = workload;
   const companions = workload.instances.flatMap((_, instance) =>
     (itemFor(instance).companions ?? []).map(({ source }) => `${source}`),
   );
-  const paths = [...instances, ...references.values(), ...companions, ...compact(request.best)].map((path) =>
-    resolve(plan.cwd, path),
+  const paths = [...instances, ...references.values(), ...companions, ...compact(request.best, request.features)].map(
+    (path) => resolve(plan.cwd, path),
   );
   return new Map(paths.map((path) => [path, readPathStamp(path)]));
 }
@@ -63,7 +64,8 @@ export class WatchedFiles {
 
   /** Takes the files' present states, so that only later changes count. `paths` are the command's operands. */
   beginRound(paths: string[]): void {
-    const batchFiles = paths.filter((path) => mayBeBatchFile(path) && isFile(path)).map((path) => resolve(path));
+    const named = paths.length > 0 ? paths : compact(findProjectFile());
+    const batchFiles = named.filter((path) => mayBeBatchFile(path) && isFile(path)).map((path) => resolve(path));
     this.files = snapshotReadSet([...this.files.keys()]).files;
     this.planned = snapshotReadSet(batchFiles).files;
     this.listed = [];

@@ -27,13 +27,17 @@ export type CsvCell = string | number | boolean | Exact | null | undefined;
 export const numberOrText = (text: unknown): CsvCell =>
   typeof text !== "string" ? null : isDecimal(text) ? new Exact(text) : text;
 
-/** Users' names for columns, with `_` after each that is taken. Spreadsheets ignore the case. */
-export function freeNames(names: string[], standing: readonly string[]): string[] {
-  const taken = new Set(standing.map((name) => name.toLowerCase()));
+/** Users' names for columns, with `_` after each that is taken. By default the case is ignored, as spreadsheets do. */
+export function freeNames(
+  names: string[],
+  standing: readonly string[],
+  toKey = (name: string): string => name.toLowerCase(),
+): string[] {
+  const taken = new Set(standing.map(toKey));
   return names.map((name) => {
     let free = name;
-    while (taken.has(free.toLowerCase())) free += "_";
-    taken.add(free.toLowerCase());
+    while (taken.has(toKey(free))) free += "_";
+    taken.add(toKey(free));
     return free;
   });
 }

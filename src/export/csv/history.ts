@@ -8,7 +8,7 @@ import { fieldsCsv } from "./tables.ts";
 
 const FIELDS = [
   ...["run", "startedAt", "command", "commit", "dirty", "set", "problem", "solver", "tasks", "solved"],
-  ...["medianMs", "totalMs", "par2Ms", "objective", "mean", "relative", "starved"],
+  ...["medianMs", "totalMs", "par2Ms", "objective", "mean", "relative", "starved", "note"],
 ] as const;
 
 export function historyCsv({ sets }: HistoryReport): string {

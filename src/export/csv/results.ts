@@ -12,6 +12,24 @@ const ROWS_AT_ONCE = 500;
 
 type Column = [name: string, read: (result: Result) => CsvCell];
 
+/** A feature gets `_` only after a name that is taken as it is spelled, since contests call their sizes N and M. */
+function featureColumns({ start: { features = [] } }: RunRecord, taken: string[]): Column[] {
+  const names = freeNames(
+    features.map(({ name }) => name),
+    taken,
+    (name) => name,
+  );
+  return features.map(
+    ({ values }, at): Column => [
+      names[at],
+      ({ instance }) => {
+        const value = values[instance];
+        return typeof value === "number" ? exact(value) : value;
+      },
+    ],
+  );
+}
+
 /** The columns after the standing ones, which only some runs have. */
 function furtherColumns(record: RunRecord): Column[] {
   const { plan, variants } = record;
@@ -33,7 +51,7 @@ function furtherColumns(record: RunRecord): Column[] {
     columns.push([names[at], (result) => exact(record.units.displayValue(result, name))]);
   if (phaseOf) columns.push([PHASE_COLUMN, phaseOf]);
   if (record.hasGaps) columns.push([GAP, (result) => exact(record.measuredValue(result, GAP))]);
-  return columns;
+  return [...columns, ...featureColumns(record, [...FIXED_COLUMNS, ...columns.map(([name]) => name)])];
 }
 
 /** Writes the cells from `group` to `verdict`. They mostly repeat those of the variant's last row, so those are reused. */

@@ -4,8 +4,8 @@ import type { Comparison } from "../../analysis/types.ts";
 import { VERDICTS } from "../../core/verdict.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { RunView } from "../report.ts";
-import type { Ranking, Scaling } from "../types.ts";
-import { type CsvCell, computed, csvLines, exact, ratio } from "./cells.ts";
+import type { BreakdownRow, Ranking, Scaling } from "../types.ts";
+import { type CsvCell, computed, csvLines, exact, numberOrText, ratio } from "./cells.ts";
 
 const FIGURES = [
   ...["nMin", "nMedian", "nMax", "totalMs", "meanMs", "stddevMs"],
@@ -72,6 +72,37 @@ export function comparisonCsv(rows: Comparison[]): string {
   return fieldsCsv(
     ["problem", "group", "solver", "baseline", "instances", "speedup", "ciLow", "ciHigh", "conclusion"],
     rows.map((row) => ({ ...row, speedup: ratio(row.speedup), ciLow: ratio(row.ciLow), ciHigh: ratio(row.ciHigh) })),
+  );
+}
+
+export const BREAKDOWN_FILE = "by-feature.csv";
+
+export function breakdownCsv(rows: BreakdownRow[]): string {
+  return fieldsCsv(
+    [
+      ...([
+        "feature",
+        "value",
+        "solver",
+        "instances",
+        "problem",
+        "tasks",
+        "solved",
+        "par2Ms",
+        "mean",
+        "relative",
+      ] as const),
+      ...(["baseline", "measure", "change", "isShare", "ciLow", "ciHigh", "conclusion"] as const),
+    ],
+    rows.map((row) => ({
+      ...row,
+      value: numberOrText(row.value),
+      mean: exact(row.mean),
+      relative: exact(row.relative),
+      change: exact(row.change),
+      ciLow: exact(row.ciLow),
+      ciHigh: exact(row.ciHigh),
+    })),
   );
 }
 

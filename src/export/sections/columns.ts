@@ -2,15 +2,17 @@
 
 import type { Series } from "../../analysis/series.ts";
 import type { Comparison } from "../../analysis/types.ts";
+import { parseBreakdown } from "../../core/option-values.ts";
 import type { Direction } from "../../core/verdict.ts";
-import { formatThousands } from "../../core/words.ts";
+import { formatThousands, shortened } from "../../core/words.ts";
+import type { Feature } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { isBetter } from "../../stats/ranking.ts";
 import type { Cell, ColumnSpec, ColumnType, Span } from "../document/document.ts";
-import { cellSpans, formatRatio, formatRatios, formatValue } from "../document/format.ts";
+import { cellSpans, formatRatio, formatRatios, formatShare, formatValue } from "../document/format.ts";
 
 export const ABOUT_RELATIVE = "Relative is a task's value as a share of the best one known, averaged over all tasks.";
-export const ABOUT_GAP = "The gap is how much worse a solved task is than the listed best value, on average.";
+export const ABOUT_GAP = "The gap is how much worse a solved task is than the best known value, on average.";
 
 export const aboutPar2 = ({ isRankedByCpu }: Pick<RunRecord, "isRankedByCpu">): string =>
   isRankedByCpu
@@ -39,6 +41,30 @@ export function problemColumn(rows: { problem: string }[]): ColumnSpec<{ problem
     (isMixed || rows[0]?.problem !== "generic") && ["problem", "text", (row) => row.problem, { isOptional: !isMixed }]
   );
 }
+
+const MOST_FEATURE_COLUMNS = 8;
+
+/** A column for each of the first features, where a row is a task. Those of a breakdown come first. */
+export function featureColumns<Row>(record: RunRecord, instance: (row: Row) => number): ColumnSpec<Row>[] {
+  const used = [record.request.by ?? []].flat().map((text) => parseBreakdown(text).feature);
+  const isUsed = ({ name }: Feature): number => Number(used.includes(name));
+  return (record.start.features ?? [])
+    .toSorted((a, b) => isUsed(b) - isUsed(a))
+    .slice(0, MOST_FEATURE_COLUMNS)
+    .map((feature) => {
+      const { name, values } = feature;
+      const isText = values.some((value) => typeof value === "string");
+      const cell = (row: Row): Cell => {
+        const value = values[instance(row)];
+        return isText && value !== null ? `${value}` : value;
+      };
+      return [shortened(name, 30), isText ? "text" : "value", cell, { isOptional: !isUsed(feature) }];
+    });
+}
+
+/** A change with its sign: a share, or else a difference. */
+export const signedChange = (isShare: boolean, value: number | null): string =>
+  `${value && value > 0 ? "+" : ""}${(isShare ? formatShare : formatValue)(value)}`;
 
 /** Scores as cells. Where the usual digits would make two different ones look equal, all get up to fifteen. */
 export function distinctValues(values: (number | null)[]): Cell[] {

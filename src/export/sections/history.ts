@@ -3,12 +3,13 @@
 import { join, relative } from "node:path";
 import type { HistoryRow } from "../../analysis/history.ts";
 import { groupBy } from "../../core/lists.ts";
-import { compact, counted } from "../../core/words.ts";
+import { compact, counted, listedBriefly } from "../../core/words.ts";
 import {
   type Cell,
   type ColumnSpec,
   type Document,
   type Extent,
+  limitRows,
   list,
   section,
   type Table,
@@ -16,11 +17,13 @@ import {
 } from "../document/document.ts";
 import type { HistoryView } from "../sentences/history.ts";
 import type { HistorySet } from "../types.ts";
-import { ABOUT_RELATIVE, aboutPar2, problemColumn, SOLVED, SOLVER } from "./columns.ts";
+import { ABOUT_RELATIVE, aboutPar2, problemColumn, SOLVED } from "./columns.ts";
 
 const SETS_SHOWN: Record<Extent, number> = { summary: 6, paper: 6, page: 20 };
 /** Outside the page, a set that is set apart shows only its latest rows. */
 const ROWS_OF_OTHER_SETS = 5;
+/** The best run and the latest ones, as many as fit a screen with the sentences below them. */
+const ROWS_IN_SUMMARY = 10;
 const SOLVERS_CHARTED = 12;
 const FOLDERS_NAMED = 20;
 
@@ -51,10 +54,10 @@ function runsTable(
     pageFolder === undefined ? shown : shown.toReversed(),
     [
       [
-        "when",
+        "when (UTC)",
         "text",
         (row) => ({ value: Date.parse(row.startedAt), text: startTime(row) }),
-        { note: "Times of day are in UTC." },
+        { isOptional: true },
       ],
       ["run", "name", runCell],
       [
@@ -63,8 +66,14 @@ function runsTable(
         shortCommit,
         { note: shown.some(({ dirty }) => dirty) && "A + after a commit says that the tree had changes." },
       ],
+      ["note", pageFolder === undefined ? "text" : "detail", ({ note }) => note],
       problemColumn(rows),
-      SOLVER,
+      [
+        "solver",
+        "solver",
+        ({ solver }) => solver,
+        { isOptional: rows.every(({ solver }) => solver === rows[0].solver) },
+      ],
       SOLVED,
       [`mean ${objective?.name}`, "value", ({ mean }) => mean],
       ["relative", "relative", (row) => row.relative, { note: ABOUT_RELATIVE }],
@@ -112,6 +121,7 @@ function trendCharts({ rows, objective }: HistorySet, best: HistoryRow | undefin
           { role: "x" },
         ],
         ["run", "name", ({ run }) => run],
+        ["note", "text", ({ note }) => note],
         ["solver", "solver", ({ solver }) => solver, { role: "series" }],
         isMixed && ["line", "name", lineName, { role: "line" }],
         figure,
@@ -149,10 +159,22 @@ export function historyDocument(
     const rows = isPage || index === 0 ? set.rows : set.rows.slice(-ROWS_OF_OTHER_SETS);
     const charts = isPage && set.runs > 1 && trendCharts(set, best);
     const title = set.difference === null ? "The runs" : `Set ${index + 1}`;
-    return section(`set-${index + 1}`, title, charts, runsTable(set, best, rows, isPage ? folder : undefined));
+    const runs = runsTable(set, best, rows, isPage ? folder : undefined);
+    return section(
+      `set-${index + 1}`,
+      title,
+      charts,
+      extent === "summary" && runs ? limitRows(runs, ROWS_IN_SUMMARY) : runs,
+    );
   });
   const hidden = report.sets.length - shownSets.length;
-  const leftOut = report.leftOut.slice(0, FOLDERS_NAMED).map(({ folder: title, reason: text }) => ({ title, text }));
+  const leftOut = [...groupBy(report.leftOut, ({ reason }) => reason)].map(([text, alike]) => ({
+    title: listedBriefly(
+      alike.map((run) => run.folder),
+      isPage ? FOLDERS_NAMED : 2,
+    ),
+    text,
+  }));
   return {
     title: "solvepool history",
     answer,
@@ -164,7 +186,11 @@ export function historyDocument(
         "left-out",
         "Left out",
         hidden > 0 && `… and ${counted(hidden, "more set")} in ${isPage ? "history.csv" : "--json"}`,
-        list(leftOut, { title: isPage ? undefined : "Left out", total: report.leftOut.length, source: "--json" }),
+        list(leftOut.slice(0, FOLDERS_NAMED), {
+          title: isPage ? undefined : "Left out",
+          total: leftOut.length,
+          source: "--json",
+        }),
       ),
     ],
     files: compact(

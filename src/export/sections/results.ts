@@ -20,7 +20,7 @@ import {
 import { MOST_PAGE_ROWS } from "../render/html.ts";
 import { showCommand } from "../replay.ts";
 import type { RunView } from "../report.ts";
-import { problemColumn } from "./columns.ts";
+import { featureColumns, problemColumn } from "./columns.ts";
 import { extremes, inOrder, inTurns, sampleRows } from "./sample.ts";
 
 const FAILURES_SHOWN = 5;
@@ -166,6 +166,7 @@ export function resultsTable(run: RunView): Table | undefined {
       ["seed", "integer", ({ seed }) => seed],
       ["verdict", "status", ({ verdict }) => verdict, { choices: verdictChoices }],
       ["n", "integer", ({ n }) => n],
+      ...featureColumns<Result>(record, ({ instance }) => instance),
       ["time", "time", ({ solveMs }) => solveMs],
       ["result", "name", ({ notes }) => notes?.result && shortened(notes.result, LONGEST_RESULT)],
       ...metrics.map((name): ColumnSpec<Result> => [name, "value", (_, index) => shownMetrics[index]?.get(name)]),

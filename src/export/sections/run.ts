@@ -6,11 +6,20 @@ import { basename, join, relative, resolve } from "node:path";
 import { isScored } from "../../analysis/measures.ts";
 import { type Series, seriesByProblem } from "../../analysis/series.ts";
 import { START_VARIANT } from "../../analysis/tuning/outcomes.ts";
-import { compact, counted, formatThousands, listed, listedBriefly, shortened } from "../../core/words.ts";
+import {
+  compact,
+  counted,
+  formatThousands,
+  listed,
+  listedBriefly,
+  shortened,
+  solvepoolCommand,
+} from "../../core/words.ts";
 import { baseSolverLabel } from "../../engine/protocol.ts";
 import { type Document, type Extent, type Item, type Section, section } from "../document/document.ts";
 import { showCommand } from "../replay.ts";
 import type { RunView } from "../report.ts";
+import { breakdownSections } from "./breakdown.ts";
 import { commitBlocks } from "./commits.ts";
 import { groupBlocks, groupOutcomeTexts, groupsSideBySide } from "./groups.ts";
 import { headToHead, instancesSideBySide } from "./instances.ts";
@@ -21,6 +30,7 @@ import { metricTables, profileTables, shownRanking, solverTable, timeTable } fro
 import { speedupCharts, speedupTable } from "./speedups.ts";
 import { sweepCharts } from "./sweeps.ts";
 import { cactusChart, growthTable, profileChart, sizeCharts } from "./times.ts";
+import { worstTable } from "./worst.ts";
 
 /** How many solvers of each problem get a curve, a column or a line of their own. The CSV files have them all. */
 const MOST_SOLVERS: Record<Extent, number> = { summary: 20, paper: 24, page: 100 };
@@ -84,6 +94,8 @@ function runSections(run: RunView, extent: Extent, ranked: Series[][], shown: st
         ranked.some(({ length }) => length > most) &&
         `The charts show the first ${most} solvers of the ranking.`,
     ),
+    ...breakdownSections(run.breakdowns, run.record, extent, shown),
+    ...section("worst", "Worst tasks", isPage && run.past && worstTable(run.record, run.past.worst)),
     ...byEachProblem("parameters", "Parameters", (series) => isPage && sweepCharts(run, series)),
     ...section("speedups", "Speed-ups", speedupTable(run), isPage && speedupCharts(run, shown)),
     ...(isPage ? section("failures", "Failures", failureList(run, extent)) : []),
@@ -108,6 +120,7 @@ function runSections(run: RunView, extent: Extent, ranked: Series[][], shown: st
 
 function nextCommand({ report, tuning }: RunView, extent: Extent): Item | undefined {
   const { out, best, failures, solvers, disagreements } = report;
+  if (report.saved) return { title: "To run the project with it", command: solvepoolCommand(["run"]) };
   if (tuning)
     return best
       ? { title: `To run ${tuning.chosen === START_VARIANT ? "the start" : "the best setting"}`, command: best.command }
@@ -123,7 +136,8 @@ function runTitle({ record: { start, variants }, report, series }: RunView): str
   const ran = series.flatMap(({ variant }) => variants[variant] ?? []);
   const solvers = new Set((ran.length > 0 ? ran : variants).map((spec) => shortened(baseSolverLabel(spec), 30)));
   const time = `${start.startedAt.slice(0, 16).replace("T", " ")} UTC`;
-  return `${basename(resolve(report.out))} · ${listedBriefly([...solvers], 4)} on ${basename(start.answersRoot)} · solvepool ${start.command}, ${time}`;
+  const note = report.note ? `${shortened(report.note, 200)} · ` : "";
+  return `${note}${basename(resolve(report.out))} · ${listedBriefly([...solvers], 4)} on ${basename(start.answersRoot)} · solvepool ${start.command}, ${time}`;
 }
 
 function instanceFolders({ record: { instances, plan, start }, report }: RunView): Document["instances"] {
@@ -159,7 +173,7 @@ export function runDocument(run: RunView, extent: Extent): Document {
   const [answer = [], ...context] = [changes, ranking, outcome].filter(({ length }) => length > 0);
   return {
     title: runTitle(run),
-    answer,
+    answer: [...answer, ...run.details],
     context: context.toReversed().flat(),
     warnings: report.warnings,
     sections: [

@@ -71,6 +71,7 @@ export function settingsTable({ record, benchmark }: RunView): Table | undefined
   const { timeoutMs, cpuLimitMs, memoryBytes, outputBytes } = plan.limits;
   const cpu = cpuLimitMs === undefined ? "" : `${formatDuration(cpuLimitMs)} of processor time, `;
   const settings = {
+    note: record.request.note ?? "",
     folder: plan.cwd,
     started: start.startedAt,
     commit: start.git ? `${start.git.commit}${start.git.dirty ? ", with changes" : ""}` : "",

@@ -99,7 +99,12 @@ export function shownRanking({ standings, commits, conclusion }: RunView, extent
 const metricFigures = ({ summary }: Row, name: string): MetricStatistics | undefined => summary?.metrics?.[name];
 
 /** A solver with rivals gets the figures that rank it, and one alone the spread of its values. */
-function objectiveColumns({ record, standings }: RunView, name: string, rows: Row[]): ColumnSpec<Row>[] {
+function objectiveColumns(
+  { record, standings }: RunView,
+  name: string,
+  rows: Row[],
+  extent: Extent,
+): ColumnSpec<Row>[] {
   const isRanked = rows.some(({ standing }) => standing);
   const means = distinctValues(rows.map((row) => row.standing?.mean ?? metricFigures(row, name)?.mean ?? null));
   const spread = (["min", "median", "max"] as const).map(
@@ -108,15 +113,17 @@ function objectiveColumns({ record, standings }: RunView, name: string, rows: Ro
   const relative = ({ problem, solver }: Row): number | null | undefined =>
     standings?.rankings.find((ranking) => ranking.problem === problem)?.rows.find((row) => row.solver === solver)
       ?.relative;
-  // Without a rival or a list of best values, every task is its own best.
+  // Without a rival or a known best value, every task is its own best.
   const hasYardstick = isRanked || record.knownValues !== undefined;
+  // Where the best values are only those of a project's runs, the gap says what the ratio does.
+  const showsGap = record.hasGaps && (extent !== "summary" || record.start.best !== undefined);
   return [
     [`mean ${name}`, "value", (_, index) => means[index]],
     ...(isRanked ? [] : spread),
     [
       "gap",
       "gap",
-      (row) => (record.hasGaps ? (row.standing?.gapPct ?? metricFigures(row, GAP)?.mean) : null),
+      (row) => (showsGap ? (row.standing?.gapPct ?? metricFigures(row, GAP)?.mean) : null),
       { note: ABOUT_GAP },
     ],
     [
@@ -225,7 +232,7 @@ export function solverTable(run: RunView, extent: Extent): Table | undefined {
       SOLVER,
       ["file", "name", ({ solver }) => (Object.hasOwn(solverFiles, solver) ? solverFiles[solver] : null)],
       ["solved", "count", solvedTasks],
-      ...(measure ? objectiveColumns(run, measure, rows) : []),
+      ...(measure ? objectiveColumns(run, measure, rows, extent) : []),
       ...(measure || (isPaper && isRanked) ? [] : TIME_COLUMNS),
       hasPar2 && par2Column(run),
       ...(isPaper ? paperColumns(run, hasPar2) : []),

@@ -17,7 +17,7 @@ import { type SolverNamer, solvedCount } from "./names.ts";
 
 const COMMITS_NAMED = 20;
 
-const verdictChanges = ({ changedVerdicts }: Change): Pick<RevisionChange, "newlySolved" | "newlyFailed"> => ({
+export const verdictChanges = ({ changedVerdicts }: Change): Pick<RevisionChange, "newlySolved" | "newlyFailed"> => ({
   newlySolved: changedVerdicts.filter(([old, current]) => !isSuccess(old.verdict) && isSuccess(current.verdict)).length,
   newlyFailed: changedVerdicts.filter(([old, current]) => isSuccess(old.verdict) && !isSuccess(current.verdict)).length,
 });

@@ -14,10 +14,11 @@ import { disqualifies } from "../../engine/verdict-rules.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { type Sentence, sentenceText } from "../document/document.ts";
 import type { GatedComparison } from "../types.ts";
+import { breakdownRows, breakdownSentences } from "./breakdown.ts";
 import { changeClauses, changeTone, objectiveFigure } from "./changes.ts";
 import { FLAWS } from "./contrast.ts";
 import { type GateOutcome, gateOutcome, gateSentence } from "./gates.ts";
-import { taskLabel } from "./names.ts";
+import { solverNamer, taskLabel } from "./names.ts";
 import { damageWarnings } from "./warnings.ts";
 
 const MOST_CLAUSES = 10;
@@ -154,20 +155,26 @@ function objectiveChanges({ changes }: RunComparison): GatedComparison["objectiv
 export interface ComparisonView {
   report: GatedComparison;
   answer: Sentence[];
+  differences: RunComparison;
 }
 
-export function comparisonView(differences: RunComparison, gates?: Gates): ComparisonView {
-  const { old, current, pairs, comparisons } = differences;
+/** `folders` are those of the old run and of the new. */
+export function comparisonView(differences: RunComparison, folders: string[], gates?: Gates): ComparisonView {
+  const { old, current, pairs, comparisons, newSolvers, breakdowns } = differences;
   const [onlyInOld, onlyInNew] = differences.unpaired;
-  const oldLabels = new Set(old.variants.map(({ label }) => label));
-  const newSolvers = current.variants.map(({ label }) => label).filter((label) => !oldLabels.has(label));
   const newFailures = onlyInNew.filter(
     ({ result: { verdict } }) => verdict === "JE" || disqualifies(verdict, current.start.allowTimeouts),
   );
   const outcome = gates && judgeGates(differences, gates, newSolvers, newFailures);
-  const answer = [pairingSentence(differences, newSolvers), ...(outcome ? [gateSentence(outcome)] : [])];
+  const answer = [
+    pairingSentence(differences, newSolvers),
+    ...breakdownSentences(breakdowns, solverNamer(current)),
+    ...(outcome ? [gateSentence(outcome)] : []),
+  ];
   const report: GatedComparison = {
     conclusion: answer.map(sentenceText).join(" "),
+    runs: [old, current].map(({ request }, side) => ({ folder: folders[side], note: request.note ?? null })),
+    ...(breakdowns.length > 0 && { breakdown: breakdownRows(breakdowns) }),
     benchmarks: [old, current].every(({ samples }) => samples.epochs > 1),
     finished: current.finished,
     damaged: Boolean(old.damage ?? current.damage),
@@ -191,5 +198,5 @@ export function comparisonView(differences: RunComparison, gates?: Gates): Compa
     regressions: [],
     ...outcome,
   };
-  return { report, answer };
+  return { report, answer, differences };
 }

@@ -9,10 +9,11 @@ import type { Sentence } from "../document/document.ts";
 import { formatRatio, formatRatios, formatTime } from "../document/format.ts";
 import { changeSentences } from "./changes.ts";
 import { failureCounts, type SolverNamer, unfinishedState } from "./names.ts";
+import { runBeforeSentences } from "./past.ts";
 
 /** The first of `changes`, `ranking` and `outcome` that has a sentence is the answer. */
 export interface Conclusion {
-  /** What a change has done: to the code in a run with revisions, or to the parameters in a search. */
+  /** What a change has done: to the code since a revision or the run before, or to the parameters in a search. */
   changes: Sentence[];
   /** Empty also for a benchmark that is only about speed, whose outcome names the fastest. */
   ranking: Sentence[];
@@ -99,7 +100,7 @@ function benchmarkSentence({ record, solvers }: Analysis, race: ProblemBenchmark
 /** `ranking` has the sentences of the ranking, which are kept only where they add to the others. */
 export function runConclusion(analysis: Analysis, ranking: Sentence[], name: SolverNamer): Conclusion {
   const { record, benchmark, standings, commits } = analysis;
-  const changes = changeSentences(analysis, name);
+  const changes = [...runBeforeSentences(analysis, name), ...changeSentences(analysis, name)];
   const verdicts = verdictSentence(analysis);
   if (commits) return { changes, ranking: [], outcome: [verdicts] };
   // The changes say who is faster, unless there are other solvers too.

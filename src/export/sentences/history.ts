@@ -1,15 +1,17 @@
 // What `history` says of its sets of runs, and what it prints with `--json`.
 
-import type { HistoryRow, RunDifference, RunSet } from "../../analysis/history.ts";
+import type { HistoryRow, RunSet } from "../../analysis/history.ts";
+import type { RunDifference } from "../../analysis/run-digest.ts";
 import { compact, counted, listed } from "../../core/words.ts";
 import { type Sentence, sentenceText } from "../document/document.ts";
 import type { HistoryReport } from "../types.ts";
 import { contrastClause, contrastTone } from "./contrast.ts";
+import { runName } from "./names.ts";
 
 const DIFFERENCES: Record<RunDifference, string> = {
   problem: "another problem",
   instances: "other instances",
-  contents: "instances whose contents differ",
+  checker: "another checker",
   objective: "another objective",
   unit: "an objective in another unit",
 };
@@ -22,28 +24,27 @@ export interface HistoryView {
   context: Sentence[];
 }
 
-const rowName = ({ solver, run }: HistoryRow): string => `${solver} in ${run}`;
+const rowName = ({ solver, run, note }: HistoryRow): string => `${solver} in ${runName(run, note)}`;
 
-function bestRunSentences({ runs, top, differingSettings }: RunSet): Sentence[] {
+function bestRunSentences({ runs, top }: RunSet): Sentence[] {
   const [{ objective }] = runs;
   if (objective === null && runs.length > 1)
     return [{ text: "Times drift from run to run, so none is named the best; bench --against compares them fairly." }];
-  if (objective !== null && differingSettings.includes("checker"))
-    return [{ text: "Their checkers differ, so none is named the best." }];
   if (!top) return [];
   const best = { text: `The closest to the best ${objective?.name} is ${rowName(top.row)}.` };
   if (!top.duel?.contrast.tasks) return [best];
   const { old, current, contrast } = top.duel;
+  const name = (row: HistoryRow): string => (row === top.row ? "it" : rowName(row));
   return [
     best,
-    { text: `Against ${rowName(old)}, ${rowName(current)} ${contrastClause(contrast)}.`, tone: contrastTone(contrast) },
+    { text: `Against ${name(old)}, ${name(current)} ${contrastClause(contrast)}.`, tone: contrastTone(contrast) },
   ];
 }
 
 function exclusionTexts([{ runs }, ...others]: RunSet[], leftOut: number): string[] {
   const starved = runs.filter(({ isStarved }) => isStarved).length;
   const apart = others.flatMap((set) => set.runs).length;
-  const reasons = new Set(others.map(({ difference = "contents" }) => DIFFERENCES[difference]));
+  const reasons = new Set(others.map(({ difference = "instances" }) => DIFFERENCES[difference]));
   return compact(
     starved > 0 &&
       `${counted(starved, "run was", "runs were")} starved of a core, and no conclusion rests on ${starved > 1 ? "them" : "it"}.`,
@@ -52,27 +53,25 @@ function exclusionTexts([{ runs }, ...others]: RunSet[], leftOut: number): strin
   );
 }
 
-function setWarnings({ runs, unverified, differingSettings }: RunSet): string[] {
+function setWarnings({ runs, differingSettings }: RunSet): string[] {
   return compact(
     ...runs.map(
       ({ folder, isUnderWay }) => isUnderWay && `${folder} is under way, so its figures cover only the tasks so far`,
     ),
-    unverified &&
-      `instances such as ${unverified} were written again between the runs, and no digest tells whether they changed`,
     differingSettings.length > 0 && `runs that are set against each other differ in their ${listed(differingSettings)}`,
   );
 }
 
 export function historyView(sets: RunSet[], leftOut: HistoryReport["leftOut"]): HistoryView {
-  const [{ runs }] = sets;
-  const count = { text: `${counted(runs.length, "run")} on ${counted(runs[0].instances.names.length, "instance")}.` };
+  const [{ runs, instances }] = sets;
+  const count = { text: `${counted(runs.length, "run")} on ${counted(instances, "instance")}.` };
   const best = bestRunSentences(sets[0]);
   const exclusions = exclusionTexts(sets, leftOut.length).map((text) => ({ text }));
   const report: HistoryReport = {
     conclusion: [count, ...best, ...exclusions].map(sentenceText).join(" "),
     sets: sets.map((set) => ({
       objective: set.runs[0].objective,
-      instances: set.runs[0].instances.names.length,
+      instances: set.instances,
       runs: set.runs.length,
       difference: set.difference ? DIFFERENCES[set.difference] : null,
       rows: set.rows,

@@ -3,7 +3,7 @@
 import { parse, relative, resolve } from "node:path";
 import { groupBy } from "../../core/lists.ts";
 import { isSuccess, VERDICTS, type Verdict } from "../../core/verdict.ts";
-import { formatThousands } from "../../core/words.ts";
+import { formatThousands, quotedLine } from "../../core/words.ts";
 import { baseSolverLabel, type SolverSpec } from "../../engine/protocol.ts";
 import type { TaskName } from "../../engine/task-files.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -46,6 +46,10 @@ export function solverNamer(record: RunRecord): SolverNamer {
 export function taskLabel({ instance, solver, seed }: TaskName): string {
   return solver ? `${instance} (${solver}${seed === undefined ? "" : `, seed ${seed}`})` : instance;
 }
+
+/** A run's folder, with its note if it has one. */
+export const runName = (folder: string, note?: string | null): string =>
+  note ? `${folder} (${quotedLine(note)})` : folder;
 
 /** The word for a run that is not finished. */
 export const unfinishedState = ({ isUnderWay }: RunRecord): string => (isUnderWay ? "under way" : "unfinished");

@@ -71,7 +71,7 @@ class InstanceSearch {
   private readonly exclude: Matcher | undefined;
   private readonly references: References;
   private readonly runsCommands: boolean;
-  /** The run's lists of paths, table of best values and parameter file, which are no instances. */
+  /** The run's lists of paths, tables and parameter file, which are no instances. */
   private readonly otherInputs: string[];
 
   constructor(
@@ -80,10 +80,10 @@ class InstanceSearch {
     private readonly builtin: boolean,
     private readonly isHidden?: (path: string) => boolean,
   ) {
-    const { cwd, include, exclude, best, space, solvers = [] } = request;
+    const { cwd, include, exclude, best, features, space, solvers = [] } = request;
     this.runsCommands = solvers.length > 0 && solvers.every((choice) => "cmd" in asChoice(choice));
     const lists = paths.flatMap((path) => (path.startsWith("@") ? path.slice(1) : []));
-    this.otherInputs = compact(best, space, ...lists).map((path) => resolve(cwd, path));
+    this.otherInputs = compact(best, features, space, ...lists).map((path) => resolve(cwd, path));
     this.include = globMatcher(include);
     this.exclude = globMatcher(exclude);
     this.references = new References(request);

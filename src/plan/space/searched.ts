@@ -49,13 +49,13 @@ async function readStart({ parameters }: Space, given: Request["start"] = {}): P
   return Object.fromEntries(setting);
 }
 
-function outsideError(parameter: Parameter, text: string, bounds: unknown[]): SolvepoolError {
+function outsideError(parameter: Parameter, text: string, bounds: unknown[], place = "--start"): SolvepoolError {
   const span = bounds.every((end) => typeof end === "number") ? ` from ${bounds.join(" to ")}` : "";
   const allowed = isChoice(parameter)
     ? listedBriefly(parameter.values.map(quoted), 20).replace(/ and (?=")/, " or ")
     : `${parameter.kind === "integer" ? "an integer" : "a number"}${span}`;
   return new SolvepoolError(
-    `--start: ${parameter.name}=${text} is outside the space, which takes ${allowed} (${parameter.place})`,
+    `${place}: ${parameter.name}=${text} is outside the space, which takes ${allowed} (${parameter.place})`,
   );
 }
 
@@ -111,18 +111,22 @@ function firstAllowed(space: Space, given: Value[]): Value[] {
 }
 
 /**
- * Picks the setting that a search starts from: the values of `--start`, and for the rest the middle of each range and
- * the first value of each choice. Refuses a space that has no other setting.
+ * Picks the setting that a search starts from: the values of `--start`, then those that the project has saved, and for
+ * the rest the middle of each range and the first value of each choice. Refuses a space that has no other setting.
  */
-async function chooseStart(space: Space, option: Request["start"]): Promise<Setting> {
-  const texts = await readStart(space, option);
+async function chooseStart(space: Space, { start: option, savedParams = {}, projectFile }: Request): Promise<Setting> {
+  const asked = await readStart(space, option);
+  // `tune --save` gives an inactive parameter an empty value.
+  const saved = Object.entries(savedParams).filter(([, value]) => value !== "");
+  const texts = { ...Object.fromEntries(saved), ...asked };
   const given = space.parameters.map((parameter) => {
     if (!Object.hasOwn(texts, parameter.name)) return undefined;
     const value = readValue(parameter, texts[parameter.name]);
     const ends = isChoice(parameter) ? [] : [parameter.low, parameter.high];
     // An end that depends on another parameter is NaN here, so it passes, and `firstAllowed` checks it.
     if (value !== undefined && !(Number(value) < Number(ends[0]) || Number(value) > Number(ends[1]))) return value;
-    throw outsideError(parameter, texts[parameter.name], ends);
+    const place = Object.hasOwn(asked, parameter.name) ? undefined : `${projectFile}: params has the setting to beat`;
+    throw outsideError(parameter, texts[parameter.name], ends, place);
   });
   const values = firstAllowed(space, given);
   const start = valuesToSetting(space, values);
@@ -150,7 +154,7 @@ export class SearchedSpace extends Sweep {
 
   static async open(request: Request, seeds?: Seeds): Promise<SearchedSpace> {
     const space = readSpace(request);
-    return new SearchedSpace(space, await chooseStart(space, request.start), request, seeds);
+    return new SearchedSpace(space, await chooseStart(space, request), request, seeds);
   }
 
   /** Whether a worker must make variants on demand, because the request has ranges or too many combinations to list. */

@@ -3,7 +3,7 @@
 import { SolvepoolError, withErrorPlace } from "../../core/errors.ts";
 import { range } from "../../core/lists.ts";
 import { parseDecimal } from "../../core/numbers.ts";
-import { looksLikeRange, parseParameterValues, RANGE } from "../../core/option-values.ts";
+import { looksLikeRange, type ParameterValues, parseParameterValues, RANGE } from "../../core/option-values.ts";
 import type { Request } from "../../core/options.ts";
 import { type Expression, referencedParameters } from "../../core/space/expression.ts";
 import { type Choice, isChoice, type Parameter, type Range, type Space } from "../../core/space/space.ts";
@@ -60,7 +60,17 @@ function dependencyOrder(parameters: Parameter[]): number[] {
   return [...order];
 }
 
-export function readSpace({ space: file, params = {}, cwd }: Request): Space {
+/** The parameters besides those of `--space`. A project's saved value stays fixed, unless its parameter is searched. */
+function listedParameters({ space: file, params, savedParams = {}, cwd }: Request): ParameterValues {
+  const names = Object.keys({ ...savedParams, ...params });
+  const inFile = file === undefined || names.length === 0 ? [] : readIraceFile(file, cwd, names).parameters;
+  const fixed = Object.entries(savedParams).filter(([name]) => !inFile.some((parameter) => parameter.name === name));
+  return { ...Object.fromEntries(fixed.map(([name, value]) => [name, [value]])), ...params };
+}
+
+export function readSpace(request: Request): Space {
+  const { space: file, cwd } = request;
+  const params = listedParameters(request);
   const given = Object.entries(params).map(([name, values]): Parameter => {
     const place = `--param ${name}`;
     return { name, place, ...withErrorPlace(place, () => parseDomain(parseParameterValues(name, values))) };

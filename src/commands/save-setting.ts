@@ -1,0 +1,74 @@
+// `tune --save`: writes a setting into the project file's `params`. It is saved only if the final test shows it to be
+// better than the project's own, and if `run` would give it to the solver just as the search did.
+
+import { resolve } from "node:path";
+import { applyEdits, modify } from "jsonc-parser";
+import { START_VARIANT, tuningSpec } from "../analysis/tuning/outcomes.ts";
+import { SolvepoolError } from "../core/errors.ts";
+import { readSavedFile } from "../core/files.ts";
+import { asChoice, type Request } from "../core/options.ts";
+import { formatSetting } from "../core/words.ts";
+import { PARAMS_PLACEHOLDER } from "../engine/protocol.ts";
+import type { RunView } from "../export/report.ts";
+import { writeAtomically } from "../journal/output-files.ts";
+import { parameterInFile, readSavedParams } from "../plan/batch-file.ts";
+import type { Workload } from "../plan/workload.ts";
+
+type Setting = Record<string, string>;
+
+/** The project's values that the start of the search does not have. A gain over the start says nothing of those. */
+function valuesBesideStart(saved: Setting, start: Setting = {}): string {
+  const differing = Object.entries(saved).filter(([name, value]) => value !== "" && (start[name] ?? value) !== value);
+  return formatSetting(Object.fromEntries(differing));
+}
+
+function hasPlaceholder({ solvers = [] }: Request, placeholder: string): boolean {
+  return solvers.map(asChoice).some((choice) => "cmd" in choice && choice.cmd.includes(placeholder));
+}
+
+/** Call this before the search, so that no search is spent on a setting that cannot be saved. */
+export function requireSavable({ request, variants, tuning }: Workload): void {
+  const { projectFile, savedParams = {} } = request;
+  const untested = valuesBesideStart(savedParams, variants[START_VARIANT].params);
+  if (untested)
+    throw new SolvepoolError(`--save must beat ${untested} of ${projectFile}, so the start cannot have other values`);
+  const switched = tuning?.space.parameters.find(({ name, prefix = `--${name} ` }) => prefix !== `--${name} `);
+  if (switched && hasPlaceholder(request, PARAMS_PLACEHOLDER))
+    throw new SolvepoolError(
+      `--save: ${switched.place} gives ${switched.name} a switch that run would not give it; in place of ${PARAMS_PLACEHOLDER}, write each switch in the command, with {${switched.name}} for its value`,
+    );
+}
+
+/** The file is read anew, since the user may have edited it during the search. */
+function writeParams({ record }: RunView, projectFile: string, setting: Setting): void {
+  const { request, plan } = record;
+  let text = readSavedFile(projectFile, plan.cwd, "project file");
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  for (const { name } of tuningSpec(record).space.parameters) {
+    // An inactive parameter is left out, unless the command has a place for it.
+    const value = setting[name] ?? (hasPlaceholder(request, `{${name}}`) ? "" : undefined);
+    if (value === undefined && request.savedParams?.[name] === undefined) continue;
+    const written = value === undefined ? undefined : parameterInFile([value]);
+    text = applyEdits(text, modify(text, ["params", name], written, { formattingOptions }));
+  }
+  writeAtomically(resolve(plan.cwd, projectFile), text);
+}
+
+/** Saves the search's setting if it is confirmed, and adds the outcome to the run's conclusion. */
+export function saveSetting(run: RunView): void {
+  const { report, record, conclusion } = run;
+  const { finished, best, test, start } = report;
+  const projectFile = `${record.request.projectFile}`;
+  const isConfirmed = finished && best && (test?.conclusion === "better" || test?.conclusion === "solves more");
+  const edited = isConfirmed && valuesBesideStart(readSavedParams(projectFile, record.plan.cwd), start);
+  let text = `${projectFile} is left as it was.`;
+  if (edited) text = `It is not saved, since ${projectFile} now has ${edited}, which it was not tested against.`;
+  else if (isConfirmed) {
+    writeParams(run, projectFile, best.params);
+    text = `It is saved in ${projectFile}.`;
+  }
+  report.saved = Boolean(isConfirmed && !edited);
+  report.conclusion += ` ${text}`;
+  conclusion.changes.push({ text });
+}
