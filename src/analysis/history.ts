@@ -67,8 +67,10 @@ export interface RunSet {
   top?: { row: HistoryRow; duel?: { old: HistoryRow; current: HistoryRow; contrast: Contrast } };
 }
 
-/** Runs whose values can be compared. The newest comes first, and is the standard for the others. */
+/** Runs whose values can be compared, the newest first. */
 class ComparableRuns {
+  /** The newest run's rules, with the oldest run's unit, so that a history's figures stay as they were. */
+  readonly standard: RunDigest;
   readonly index = new InstanceIndex();
   /** For each run, its instances' numbers in `index`. */
   readonly numbers = new Map<RunDigest, Int32Array>();
@@ -76,12 +78,13 @@ class ComparableRuns {
   readonly best: Omit<BestValue, "instance">[] = [];
 
   constructor(readonly runs: RunDigest[]) {
-    const { objective } = runs[0];
+    this.standard = { ...runs[0], unit: runs[runs.length - 1].unit };
+    const { objective } = this.standard;
     for (const run of runs.toReversed()) {
       const numbers = this.index.add(run.instances);
       this.numbers.set(run, numbers);
       for (const digest of objective ? run.solvers : []) {
-        for (const [task, value] of valuesFor(runs[0], run, digest).entries()) {
+        for (const [task, value] of valuesFor(this.standard, run, digest).entries()) {
           const number = numbers[digest.instances[task]];
           const known = this.best[number];
           if (objective && !Number.isNaN(value) && (!known || isBetter(value, known.value, objective.direction)))
@@ -128,7 +131,7 @@ function toEntry(comparable: ComparableRuns, run: RunDigest, digest: SolverDiges
   const { problem, solver, commit, tasks, solved, medianMs, totalMs, par2Ms, seeds } = digest;
   const numbers = comparable.numbersIn(run);
   const instances = digest.instances.map((instance) => numbers[instance]);
-  const values = valuesFor(comparable.runs[0], run, digest);
+  const values = valuesFor(comparable.standard, run, digest);
   const ratios = values.map((value, task) =>
     Number.isNaN(value) ? 0 : ratioToBest(value, comparable.best[instances[task]].value),
   );
@@ -211,7 +214,7 @@ function listBestValues(comparable: ComparableRuns, runs: RunDigest[]): BestValu
 }
 
 function summariseSet(comparable: ComparableRuns, runs: RunDigest[]): RunSet {
-  const [{ unit = "", measure }] = comparable.runs;
+  const { unit = "", measure } = comparable.standard;
   const [{ settings }] = runs;
   const entries = runs.flatMap((run) => run.solvers.map((digest) => toEntry(comparable, run, digest)));
   const names = Object.keys(settings) as (keyof typeof settings)[];

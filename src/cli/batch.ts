@@ -73,10 +73,7 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
   }
 }
 
-const PATHS: [string, string] = [
-  "[path...]",
-  "files, folders, globs or batch files (default: those of solvepool.json)",
-];
+const PATHS: [string, string] = ["[path...]", "instances or batch files (default: solvepool.json)"];
 
 export const run: CommandDefinition<"run"> = {
   name: "run",

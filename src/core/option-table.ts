@@ -139,7 +139,7 @@ export const OPTIONS = {
     scope: "solver",
     help: {
       ...on(SOLVING, "a command that reads stdin or file {}; repeatable"),
-      tune: "a command that reads stdin or file {}, with {params} or {name}, and perhaps {seed}",
+      tune: "a command with {params} or {name}, and perhaps {seed}",
       solve: "a command that reads stdin or file {}",
       gen: "a generator, which takes {seed} and prints an instance",
     },
@@ -189,7 +189,6 @@ export const OPTIONS = {
     type: TEXT,
     scope: "work",
     group: "Output",
-    everydayIn: ["run"],
     help: on(RUNS, "a note on the run, for history, compare and the page"),
   },
   worst: {
@@ -202,6 +201,7 @@ export const OPTIONS = {
     flag: "--fail-fast",
     type: switchTo(true),
     scope: "work",
+    group: "Judging",
     help: on(SWEEPS, "stop a solver at its first failure"),
   },
   against: {

@@ -189,7 +189,7 @@ export function withOverrides<T extends object>(base: T, overrides: Partial<T>):
 }
 
 /** A feature is replaced by a later one of its name, and names for the first numbers by later such names. */
-export function overrideFeatures(base: Request["feature"] = [], overrides: Request["feature"] = []): string[] {
+function overrideFeatures(base: string | string[], overrides: string | string[]): string[] {
   const slot = (text: string): string => {
     const [{ name, pattern }] = parseFeatures(text);
     return pattern === undefined ? "" : name;
@@ -212,8 +212,7 @@ export function overrideRequest<T extends Partial<Request>>(base: T, overrides: 
     ...(hasRevisions(overrides) ? ["against", "commits"] : []),
     ...(isNewObjective || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
   ];
-  return withOverrides(Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T, {
-    ...overrides,
-    feature: overrideFeatures(base.feature, overrides.feature),
-  });
+  const kept = Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T;
+  const feature = base.feature && overrides.feature && overrideFeatures(base.feature, overrides.feature);
+  return withOverrides(kept, { ...overrides, ...(feature && { feature }) });
 }

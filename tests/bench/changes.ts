@@ -1,8 +1,8 @@
-// usage: npm run bench:changes [-- gate | edge | scores | commits | copies | history | watch]...
+// usage: npm run bench:changes [-- gate | edge | scores | commits | copies | history | past | breakdown | watch]...
 // How far the answers to "did my change help?" can be trusted, and how long they take. Every figure is from the command.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { range } from "../../src/core/lists.ts";
@@ -24,6 +24,11 @@ const SOURCES = {
 int main() { long n; volatile long x = 0; scanf("%ld", &n);
   for (long step = 0; step < n * ${work} * 400; step++) x = (31 * x + step) % 1000003; printf("%ld", n); }`,
 };
+
+const NOISY_COST = `#include <stdio.h>
+#include <sys/random.h>
+int main() { long n; unsigned short noise; scanf("%ld", &n); getrandom(&noise, 2, 0);
+  printf("%ld", n); fprintf(stderr, "cost = %f", n * (0.95 + noise / 655350.0)); }`;
 
 function project(name: string, instances = 6) {
   const root = join(DATA, freshOut(`changes-${name}`));
@@ -202,6 +207,40 @@ function history() {
   target("history of 1,000 runs of 1,000 tasks", median(times), "at most", 10, " s");
 }
 
+/** A project's run beside 1,000 earlier runs, against the same run beside one. Every earlier run is a copy of the first. */
+function past() {
+  const [alone, crowded] = ["alone", "crowded"].map((name) => project(`past-${name}`, 1000));
+  for (const { command } of [alone, crowded]) {
+    command("init tests --problem generic --cmd cat --metric cost=(\\d+) --minimize cost --no-answers");
+    command("run --out reports/0");
+  }
+  const journal = (run: number) => join(crowded.root, `reports/${run}/journal.ndjson`);
+  for (const at of range(999)) cpSync(journal(0), journal(at + 1));
+  const seconds = ({ root, command }: typeof alone, runs: number) => {
+    const began = performance.now();
+    const { stdout } = command("run --json --out reports/now");
+    const took = (performance.now() - began) / 1000;
+    if (JSON.parse(stdout).past.runs !== runs) throw new Error(stdout);
+    rmSync(join(root, "reports/now"), { recursive: true });
+    return took;
+  };
+  console.log(`the first run to see them: ${seconds(crowded, 1000).toFixed(1)} s`);
+  const extra = range(11).map(() => seconds(crowded, 1000) - seconds(alone, 1));
+  target("a run's time for 1,000 earlier runs of 1,000 instances", median(extra), "at most", 0.5, " s");
+}
+
+/** Equal code whose cost is random by 5% each way, run again and again with ten ranges. */
+function breakdown() {
+  const { write, command } = project("breakdown", 100);
+  write("noisy.c", NOISY_COST);
+  command("init tests --solver noisy.c --metric cost --minimize cost --feature N --by N:10");
+  const runs = range(10 * ROUNDS + 1).map(() => JSON.parse(command("run --json").stdout).breakdown);
+  const named = runs.slice(1).filter((rows) => rows.some(({ conclusion }) => /better|worse/.test(conclusion)));
+  if (runs.at(-1).some(({ ciLow }) => ciLow === null)) throw new Error("a range has no interval");
+  console.log(`a range is named in ${named.length} of ${runs.length - 1} runs`);
+  target("the share of runs of equal code that name a range", named.length / (runs.length - 1), "at most", 0.1, "");
+}
+
 /** From a save by renaming to the first line with a verdict. */
 async function watch() {
   const { root, write } = project("watch");
@@ -228,5 +267,5 @@ async function watch() {
 }
 
 requirePackages({ gcc: "command -v gcc", git: "command -v git" });
-const PARTS = { gate, edge, scores, commits, copies, history, watch };
+const PARTS = { gate, edge, scores, commits, copies, history, past, breakdown, watch };
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();

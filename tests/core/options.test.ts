@@ -48,7 +48,7 @@ test.each(selectOptions(["run", "bench"], "work", "limit"))(
       object: flags[key],
     }[option.type.json];
     const box = new Sandbox({ "b.json": JSON.stringify({ [batchFileKey(option)]: value }) });
-    expect(await loadBatchFile("b.json", { cwd: box.root })).toMatchObject({ [key]: flags[key] });
+    expect(await loadBatchFile("b.json", { cwd: box.root }, command)).toMatchObject({ [key]: flags[key] });
 
     if (command === "run") expect((await parsed("run", replayWords(flags))).flags).toEqual(flags);
   },

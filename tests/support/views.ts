@@ -65,6 +65,6 @@ export const exitCodeOf = ({ regressions, undecided, ok = true }) =>
 /** What `compare --json` prints, with its exit code. */
 export function compared(old, current, options = {}) {
   const gates = requestedGates(options);
-  const { report } = comparisonView(compareRuns(old, current, gates), gates);
+  const { report } = comparisonView(compareRuns(old, current, gates), ["old", "new"], gates);
   return { ...report, code: exitCodeOf(report) };
 }

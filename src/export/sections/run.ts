@@ -19,6 +19,7 @@ import { baseSolverLabel } from "../../engine/protocol.ts";
 import { type Document, type Extent, type Item, type Section, section } from "../document/document.ts";
 import { showCommand } from "../replay.ts";
 import type { RunView } from "../report.ts";
+import { isOneChangeInProject } from "../sentences/conclusion.ts";
 import { breakdownSections } from "./breakdown.ts";
 import { commitBlocks } from "./commits.ts";
 import { groupBlocks, groupOutcomeTexts, groupsSideBySide } from "./groups.ts";
@@ -97,7 +98,12 @@ function runSections(run: RunView, extent: Extent, ranked: Series[][], shown: st
     ...breakdownSections(run.breakdowns, run.record, extent, shown),
     ...section("worst", "Worst tasks", isPage && run.past && worstTable(run.record, run.past.worst)),
     ...byEachProblem("parameters", "Parameters", (series) => isPage && sweepCharts(run, series)),
-    ...section("speedups", "Speed-ups", speedupTable(run), isPage && speedupCharts(run, shown)),
+    ...section(
+      "speedups",
+      "Speed-ups",
+      !(isSummary && isOneChangeInProject(run)) && speedupTable(run),
+      isPage && speedupCharts(run, shown),
+    ),
     ...(isPage ? section("failures", "Failures", failureList(run, extent)) : []),
     ...byEachProblem("duel", "Head to head", (series) => isPage && headToHead(run, series)),
     ...section("metrics", "Metrics", isPage && metricTables(run)),

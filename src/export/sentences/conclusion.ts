@@ -97,12 +97,16 @@ function benchmarkSentence({ record, solvers }: Analysis, race: ProblemBenchmark
   return { text: `On ${problem}, ${clauses.join("; ")}.` };
 }
 
+/** A project's one solver against one revision. The sentence on that change says all that a ranking or speed-ups would. */
+export const isOneChangeInProject = ({ past, changes, record }: Analysis): boolean =>
+  past !== undefined && changes?.length === 1 && record.variants.length === 2;
+
 /** `ranking` has the sentences of the ranking, which are kept only where they add to the others. */
 export function runConclusion(analysis: Analysis, ranking: Sentence[], name: SolverNamer): Conclusion {
   const { record, benchmark, standings, commits } = analysis;
   const changes = [...runBeforeSentences(analysis, name), ...changeSentences(analysis, name)];
   const verdicts = verdictSentence(analysis);
-  if (commits) return { changes, ranking: [], outcome: [verdicts] };
+  if (commits || isOneChangeInProject(analysis)) return { changes, ranking: [], outcome: [verdicts] };
   // The changes say who is faster, unless there are other solvers too.
   if (benchmark && analysis.changes?.length === record.variants.length - 1)
     return { changes, ranking: standings?.objective ? ranking : [], outcome: [verdicts] };

@@ -145,7 +145,7 @@ export class SearchedSpace extends Sweep {
   private constructor(
     readonly space: Space,
     private readonly start: Setting,
-    request: Request,
+    private readonly request: Request,
     seeds?: Seeds,
   ) {
     super(request.params, seeds, true);
@@ -187,7 +187,8 @@ export class SearchedSpace extends Sweep {
     const unused = this.space.parameters.find(({ name }) => name === untaken[0]);
     if (!unused) return;
     const advice = `give a module, or a --cmd with ${PARAMS_PLACEHOLDER} or {${unused.name}} in it`;
-    throw new SolvepoolError(`${unused.place}: the solver never gets ${unused.name}; ${advice}`);
+    const example = this.request.projectFile ? `, as in "solvers": [{ "cmd": "main.cpp {${unused.name}}" }]` : "";
+    throw new SolvepoolError(`${unused.place}: the solver never gets ${unused.name}; ${advice}${example}`);
   }
 
   override firstValues(names: string[]): VariantValues {

@@ -69,7 +69,7 @@ function listedParameters({ space: file, params, savedParams = {}, cwd }: Reques
 }
 
 export function readSpace(request: Request): Space {
-  const { space: file, cwd } = request;
+  const { space: file, cwd, projectFile } = request;
   const params = listedParameters(request);
   const given = Object.entries(params).map(([name, values]): Parameter => {
     const place = `--param ${name}`;
@@ -77,8 +77,12 @@ export function readSpace(request: Request): Space {
   });
   const fromFile = file === undefined ? undefined : readIraceFile(file, cwd, Object.keys(params));
   const parameters = [...(fromFile?.parameters ?? []), ...given];
-  if (parameters.length === 0)
-    throw new SolvepoolError("there is nothing to tune: give ranges such as --param width=1..500, or --space FILE");
+  if (file === undefined && Object.keys(request.params ?? {}).length === 0) {
+    const inProject = projectFile ? `; in ${projectFile} that is "tune": { "params": { "width": "1..500" } }` : "";
+    throw new SolvepoolError(
+      `there is nothing to tune: give ranges such as --param width=1..500, or --space FILE${inProject}`,
+    );
+  }
   if (parameters.length > MOST_PARAMETERS)
     throw new SolvepoolError(
       `there are ${formatThousands(parameters.length)} parameters, over the limit of ${MOST_PARAMETERS}`,
