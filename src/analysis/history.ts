@@ -1,6 +1,7 @@
 // Compares many runs for `history`. Runs with the same problem, objective and checker share their best values. Those of
 // them that are joined by common instances make a set, which is listed oldest first.
 
+import { isDeepStrictEqual } from "node:util";
 import { getOrAdd, groupBy, range, sum } from "../core/lists.ts";
 import { mean } from "../stats/describe.ts";
 import { compareLexicographically, isBetter, ratioToBest } from "../stats/ranking.ts";
@@ -174,6 +175,8 @@ function contrastEntries(old: Entry, current: Entry, measure: Measure): Contrast
  * under half as many instances as the other must be surely better, since a few instances may have been lucky.
  */
 function displaces(current: Entry, best: Entry, measure: Measure): boolean {
+  // Mostly both have the same tasks, and a thousand runs are too many to build sets for.
+  if (isDeepStrictEqual(best.instances, current.instances)) return sum(current.ratios) > sum(best.ratios);
   const [before, after] = [best, current].map(({ instances }) => new Set(instances));
   const meanRatio = ({ ratios, instances }: Entry, shared: Set<number>): number =>
     mean(ratios.filter((_, task) => shared.has(instances[task])));

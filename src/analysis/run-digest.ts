@@ -1,12 +1,12 @@
 // The part of one run that `history` and a project's later runs need, since a thousand whole records would be too slow
 // to read and too large to keep. This file also has the rules by which values carry over from one run to another.
 
-import { basename, dirname, relative, resolve } from "node:path";
-import { computeChecksum } from "../core/digest.ts";
-import { getOrAdd, groupBy } from "../core/lists.ts";
+import { relative, resolve } from "node:path";
+import { groupBy } from "../core/lists.ts";
 import { convertUnit } from "../core/numbers.ts";
+import { ParentFolder } from "../core/paths.ts";
 import type { Task } from "../core/result.ts";
-import { isSuccess, SCORE } from "../core/verdict.ts";
+import { isSuccess, SCORE, VERDICTS } from "../core/verdict.ts";
 import { oracleSpec, readsReference } from "../engine/protocol.ts";
 import type { GitState } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -108,7 +108,8 @@ export class InstanceIndex {
   }
 
   add({ contents, stamps }: Instances): Int32Array {
-    return Int32Array.from(contents, (key, at) => {
+    return new Int32Array(contents.length).map((_, at) => {
+      const key = contents[at];
       const known = this.numberFor(key, stamps[at]);
       const number = known ?? this.size++;
       this.byStamp.set(stamps[at], number);
@@ -132,20 +133,34 @@ export const instancePaths = ({ instances }: RunDigest): string[] => instances.p
 /** Puts a checksum and twenty bits of another number into one key, which a double holds exactly. */
 const toKey = (checksum: number, more: number): number => checksum + 2 ** 32 * (more & 0xfffff);
 
+/** FNV-1a, going on from the hash of an earlier text. A call of `computeChecksum` for each instance would cost more. */
+function hashText(text: string, start = 0x811c9dc5): number {
+  let hash = start;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return hash >>> 0;
+}
+
 function describeInstances(record: RunRecord): Instances {
   const { instances: paths, plan, results } = record;
+  const { columns } = results;
   const [contents, stamps] = [0, 1].map(() => new Float64Array(paths.length).fill(Number.NaN));
   const hasReferences = readsReference(plan);
-  const folders = new Map<string, string>();
+  let folder: ParentFolder | undefined;
+  let folderHash = 0;
   paths.forEach((path, instance) => {
-    const tasks = results.instanceRows(instance).map((row) => results.read(row));
-    const { bytes = 0, modified, notes } = tasks.find((task) => task.notes?.digest !== undefined) ?? tasks[0] ?? {};
-    const reference = (hasReferences && notes?.referenceDigest) || 0;
-    if (notes?.digest !== undefined) contents[instance] = toKey((notes.digest ^ reference) >>> 0, bytes);
-    const folder = getOrAdd(folders, dirname(path), () => relative(plan.project, resolve(plan.cwd, dirname(path))));
+    const rows = results.instanceRows(instance);
+    const row = rows.find((candidate) => results.notesAt(candidate)?.digest !== undefined) ?? rows[0] ?? -1;
+    const { digest, referenceDigest = 0 } = results.notesAt(row) ?? {};
+    const bytes = columns.bytes[row] ?? 0;
+    if (digest !== undefined) contents[instance] = toKey((digest ^ (hasReferences ? referenceDigest : 0)) >>> 0, bytes);
+    if (!folder?.contains(path)) {
+      folder = new ParentFolder(path);
+      folderHash = hashText(`${relative(plan.project, resolve(plan.cwd, folder.name))}/`);
+    }
     // A value carries over only from the very same file. Times are only listed, so there a copy is taken for the same.
-    const stamp = `${folder}/${basename(path)} ${plan.objective && modified}`;
-    stamps[instance] = toKey(computeChecksum(Buffer.from(stamp)), bytes);
+    const modified = (plan.objective && columns.modified[row]) ?? 0;
+    const pathHash = hashText(path.slice(folder.prefix.length), folderHash);
+    stamps[instance] = toKey((pathHash ^ modified) >>> 0, bytes ^ (modified / 2 ** 32));
   });
   return { paths: paths.join("\0"), contents, stamps };
 }
@@ -159,20 +174,22 @@ function measureWithoutReader(record: RunRecord): Measure | undefined {
 }
 
 function digestSolvers(record: RunRecord, series: Series[]): SolverDigest[] {
+  const { results, units } = record;
+  const { columns, problems } = results;
   const objective = runObjective(record);
   const leftOut: Task[] = [];
   new FailFastState(record).forEachLeftOut((task) => leftOut.push(task));
   const leftOutByVariant = groupBy(leftOut, ({ variant }) => variant);
-  const resultsByVariant = groupBy(objective ? record.results.all() : [], ({ variant }) => variant);
+  const rowsByVariant = groupBy(objective ? results.sortedRows : [], (row) => columns.variant[row]);
+  const valueAt = (row: number): number | null =>
+    objective && isSuccess(VERDICTS[columns.verdict[row]])
+      ? units.comparableValue({ notes: results.notesAt(row) }, objective.name)
+      : null;
   return series.map(({ problem, solver, variant, slice }) => {
     const { instances: count, verdicts, medianMs, totalMs, par2Ms } = slice.statistics();
     const unrun = leftOutByVariant.get(variant) ?? [];
-    const results = (resultsByVariant.get(variant) ?? []).filter((result) => result.problem === problem);
-    const tasks = objective ? [...results, ...unrun] : [];
-    const values = new Float64Array(tasks.length).fill(Number.NaN);
-    for (const [task, result] of results.entries())
-      if (isSuccess(result.verdict))
-        values[task] = record.units.comparableValue(result, `${objective?.name}`) ?? Number.NaN;
+    const rows = (rowsByVariant.get(variant) ?? []).filter((row) => problems[columns.problem[row]] === problem);
+    const tasks = objective ? [...rows.map((row) => results.taskAt(row)), ...unrun] : [];
     return {
       problem,
       solver,
@@ -182,9 +199,9 @@ function digestSolvers(record: RunRecord, series: Series[]): SolverDigest[] {
       medianMs,
       totalMs,
       par2Ms,
-      values,
-      instances: Int32Array.from(tasks, ({ instance }) => instance),
-      seeds: Int32Array.from(tasks, ({ seed = -1 }) => seed),
+      values: new Float64Array(tasks.map((_, task) => (task < rows.length ? valueAt(rows[task]) : null) ?? Number.NaN)),
+      instances: new Int32Array(tasks.map(({ instance }) => instance)),
+      seeds: new Int32Array(tasks.map(({ seed = -1 }) => seed)),
     };
   });
 }

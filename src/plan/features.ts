@@ -83,6 +83,21 @@ function findHeadings({ rows, heading, lines, nameColumn }: InstanceTable): stri
   throw new SolvepoolError("it has no row of headings, such as instance,size,family");
 }
 
+/** The decimal mark that some cell proves, as 0,25 does and 1,250 does not. */
+function findDecimalMark(cells: string[]): "," | "." | undefined {
+  if (cells.some(hasDecimalComma)) return ",";
+  return cells.some((cell) => hasDecimalComma(withMarksSwapped(cell))) ? "." : undefined;
+}
+
+const IN_THOUSANDS = /^[+-]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d+)?$/;
+
+/** Reads a number as a spreadsheet shows it. Without a known decimal mark, 1,250 may be either of two, and is not read. */
+function readNumber(cell: string, mark: "," | "." | undefined): number | undefined {
+  const text = (mark === "," ? withMarksSwapped(cell) : cell).replace("−", "-");
+  const isGrouped = IN_THOUSANDS.test(text) && (mark !== undefined || !/^[^,]*,\d{3}$/.test(text));
+  return parseDecimal(isGrouped ? text.replace(/[,'’\s]/g, "") : text);
+}
+
 export function parseFeatureTable(text: string, instances: string[], cwd: string): Feature[] {
   const table = parseInstanceTable(text.split(/\r\n?|\n/), instances, cwd);
   const { rows, lines, nameColumn, refusal } = table;
@@ -100,13 +115,15 @@ export function parseFeatureTable(text: string, instances: string[], cwd: string
       lineOfInstance.set(instance, line);
     }
   }
+  const tableMark = findDecimalMark(lines.flatMap((line) => rows[line].toSpliced(nameColumn, 1)));
   return headings.flatMap((name, column) => {
     if (column === nameColumn || name === "") return [];
     const cells = Array.from(instances, (_, instance) => rows[lineOfInstance.get(instance) ?? -1]?.[column] ?? "");
-    const swapsMarks = cells.some(hasDecimalComma);
-    const readCell = (cell: string): Value =>
-      MISSING.test(cell) ? null : ((swapsMarks ? parseDecimal(withMarksSwapped(cell)) : undefined) ?? toValue(cell));
-    return { name, values: cells.map(readCell) };
+    const mark = findDecimalMark(cells) ?? tableMark;
+    return {
+      name,
+      values: cells.map((cell) => (MISSING.test(cell) ? null : (readNumber(cell, mark) ?? toValue(cell)))),
+    };
   });
 }
 

@@ -23,6 +23,15 @@ test.each([
 });
 
 test.each([
+  ['name,size,share\n1,"1,200",0.5\n2,"−3,000.5",1', [1200, -3000.5]],
+  ["name;size;share\n1;1.200;0,5\n2;1,200;1", [1200, 1.2]],
+  ["name;size\n1;1 200\n2;1,000,000", [1200, 1e6]],
+  ["name;size\n1;1,200\n2;1.200", ["1,200", 1.2]],
+])("the numbers of %j are read by the decimal mark that the table shows", (text, sizes) => {
+  expect(table(text).size).toEqual([...sizes, null]);
+});
+
+test.each([
   ["instance,size\n0001.in,1\n0002.in,2\n0001,1\n", 'line 4, "0001,1", lists in/0001.in again, after line 2'],
   ["instance,size\n0001.in,1,000\n", 'line 2, "0001.in,1,000", has more cells than there are headings'],
   ["0001.in,1\n0002.in,2\n", "no row of headings"],
