@@ -74,10 +74,10 @@ function compareWithRevisions(comparer: VariantComparer): Analysis["changes"] {
   });
 }
 
-/** Each solver is set against its revision, or else against the run before, or else against the baseline. */
+/** Each solver is set against its revision, or else against the baseline. A lone one is set against the run before. */
 function chooseMatchups(comparer: VariantComparer, past: PastFindings | undefined): Matchup[] {
   const { record } = comparer;
-  if (past?.before) return past.before.matchups;
+  if (past?.before && record.variants.length === 1) return past.before.matchups;
   return comparedVariants(record).map(([old, current]) => ({
     solver: record.variantLabel(current),
     baseline: record.variantLabel(old),

@@ -3,11 +3,13 @@
 
 import { groupBy, range } from "../core/lists.ts";
 import { hasRevisions } from "../core/options.ts";
+import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../record/record.ts";
 import { isBetter } from "../stats/ranking.ts";
 import { type Change, computeChange, type Matchup, type Pair, risksAmong } from "./changes.ts";
 import type { Standings } from "./ranking.ts";
 import { findDifference, InstanceIndex, type RunDigest, valuesFor } from "./run-digest.ts";
+import type { RankingRow } from "./types.ts";
 import { findWorstTasks, isBehind, type WorstTask } from "./worst.ts";
 
 const WORST_KEPT = 10;
@@ -30,6 +32,8 @@ export interface PastFindings extends Pick<Past, "runs" | "apart"> {
   firstValues: number;
   /** The changes are in the order of the ranking. */
   before?: { folder: string; note?: string; matchups: Matchup[]; changes: Change[] };
+  /** The first of the ranking that is no older revision, or else the first of all, and its tasks that trail most. */
+  leader: RankingRow;
   worst: WorstTask[];
 }
 
@@ -139,6 +143,10 @@ function compareWithRunBefore(
 export function compareWithPast(record: RunRecord, past: Past, standings: Standings): PastFindings {
   const { runs, apart, earlierBest, best, before } = past;
   const raised = earlierBest.filter((value, instance) => !Number.isNaN(best[instance]) && value !== best[instance]);
+  const [{ rows }] = standings.rankings;
+  const working = workingLabels(record);
+  const leader = rows.find(({ solver }) => working.includes(solver)) ?? rows[0];
+  const isLeaders = ({ variant }: Result): boolean => record.variantLabel(variant) === leader.solver;
   const firstValues = raised.filter(Number.isNaN).length;
   return {
     runs,
@@ -146,6 +154,7 @@ export function compareWithPast(record: RunRecord, past: Past, standings: Standi
     newBest: raised.length - firstValues,
     firstValues,
     before: before && !hasRevisions(record.request) ? compareWithRunBefore(record, before, standings) : undefined,
-    worst: findWorstTasks(record, WORST_KEPT).filter(isBehind),
+    leader,
+    worst: findWorstTasks(record, WORST_KEPT, isLeaders).filter(isBehind),
   };
 }

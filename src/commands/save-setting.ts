@@ -2,7 +2,7 @@
 // better than the project's own, and if `run` would give it to the solver just as the search did.
 
 import { resolve } from "node:path";
-import { applyEdits, modify } from "jsonc-parser";
+import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree } from "jsonc-parser";
 import { START_VARIANT, tuningSpec } from "../analysis/tuning/outcomes.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { readSavedFile } from "../core/files.ts";
@@ -39,6 +39,25 @@ export function requireSavable({ request, variants, tuning }: Workload): void {
     );
 }
 
+/** Cuts out only the key, its value and its comma, since the library would take the comments before it too. */
+function withoutParameter(text: string, name: string): string {
+  const tree = parseTree(text, [], { allowTrailingComma: true });
+  const property = tree && findNodeAtLocation(tree, ["params", name])?.parent;
+  if (!property) return text;
+  const scanner = createScanner(text, true);
+  scanner.setPosition(property.offset + property.length);
+  scanner.scan();
+  const comma = text[scanner.getTokenOffset()] === "," ? [{ offset: scanner.getTokenOffset(), length: 1 }] : [];
+  return applyEdits(
+    text,
+    [property, ...comma].map(({ offset, length }) => ({ offset, length, content: "" })),
+  );
+}
+
+/** The library lays out the line before a new key anew, and that of the version has nothing to spoil. */
+const getInsertionIndex = (keys: string[]): number =>
+  keys.includes("version") ? keys.indexOf("version") + 1 : keys.length;
+
 /** The file is read anew, since the user may have edited it during the search. */
 function writeParams({ record }: RunView, projectFile: string, setting: Setting): void {
   const { request, plan } = record;
@@ -48,9 +67,9 @@ function writeParams({ record }: RunView, projectFile: string, setting: Setting)
   for (const { name } of tuningSpec(record).space.parameters) {
     // An inactive parameter is left out, unless the command has a place for it.
     const value = setting[name] ?? (hasPlaceholder(request, `{${name}}`) ? "" : undefined);
-    if (value === undefined && request.savedParams?.[name] === undefined) continue;
-    const written = value === undefined ? undefined : parameterInFile([value]);
-    text = applyEdits(text, modify(text, ["params", name], written, { formattingOptions }));
+    const options = { formattingOptions, getInsertionIndex };
+    if (value === undefined) text = withoutParameter(text, name);
+    else text = applyEdits(text, modify(text, ["params", name], parameterInFile([value]), options));
   }
   writeAtomically(resolve(plan.cwd, projectFile), text);
 }

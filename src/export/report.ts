@@ -99,7 +99,7 @@ export function runView(folder: string, analysis: Analysis): RunView {
     ...(benchmark && benchFindings(benchmark)),
     ...(analysis.growth && { scaling: analysis.growth.map(scalingRow) }),
     ...found,
-    ...(past && { past: pastSummary(analysis, past) }),
+    ...(past && { past: pastSummary(record, past) }),
     ...(breakdowns.length > 0 && { breakdown: breakdownRows(breakdowns) }),
     ...(groups && { groups }),
     ...(changes && { changes: changes.map(revisionChange) }),

@@ -75,7 +75,7 @@ export interface PastSummary {
     note: string | null;
     changes: Pick<RevisionChange, "solver" | "baseline" | "newlySolved" | "newlyFailed" | "objective">[];
   } | null;
-  /** Up to ten tasks that are behind their best value, the furthest first. */
+  /** Up to ten of the leading solver's tasks that are behind their best value, the furthest first. */
   worst: WorstTaskRow[];
 }
 

@@ -248,6 +248,19 @@ describe("tune --save", () => {
     expect((await box.json("compare")).objective.rows).toMatchObject([{ tasks: 15, conclusion: "better" }]);
   });
 
+  test("takes out a parameter that is no longer active, and leaves the comments around it", async () => {
+    const params = '{ "mode": "slow", // why\n "k": 2 /* by eye */, }';
+    const settings = JSON.stringify({ ...SETTINGS, solvers: ["solve.mjs"], tune: { space: "space.txt", budget: 30 } });
+    const box = project({}, 15).write({
+      "solvepool.json": settings.replace(/}$/, `, "params": ${params} }`),
+      "space.txt": 'mode "" c (slow, fast)\nk "" i (1, 3) | mode == "slow"\n',
+      "solve.mjs": 'export default (_, { params }) => (params.k === undefined ? "900" : "100");',
+    });
+    expect((await box.json("tune --save")).saved).toBe(true);
+    expect(box.read("solvepool.json")).toMatch(/"params": { "mode": "fast", \/\/ why\n +\/\* by eye \*\/ } }$/);
+    expect((await box.json("run")).ranking.rows[0].mean).toBe(900);
+  });
+
   test("saves nothing that is not confirmed against the project's own setting", async () => {
     const box = tunable(4);
     expect(await box.json("tune --save")).toMatchObject({ saved: false, code: 0 });

@@ -135,7 +135,7 @@ test("a history marks its best run, sorts by the second, names commits and links
   }
   await box.cli("history reports --out progress");
   const { page, problems } = await open(context, box.path("progress/history.html"), 390);
-  await page.click('th button:text-is("when")');
+  await page.click('th button:text-is("when (UTC)")');
   expect((await rowsOf(page, "#set-1")).map((row) => [row[1], row.at(-1)])).toEqual([
     ["reports/z #1", ""],
     ["reports/a", "best"],

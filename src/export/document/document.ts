@@ -141,6 +141,8 @@ export interface Column {
   isSolver?: boolean;
   /** The terminal leaves the column out where the table is too wide. */
   isOptional?: boolean;
+  /** The terminal squeezes other columns instead, since this one's cells are for pasting. */
+  isKeptWhole?: boolean;
   /** The values that a reader of the page can filter by, each with its label. */
   choices?: [value: string, label: string][];
 }

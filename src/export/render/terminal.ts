@@ -78,7 +78,7 @@ function fitColumns({ columns }: Table, width: number): FittedColumn[] {
   for (let room = WIDEST_COLUMN - 1; room >= NARROWEST_COLUMN && isTooWide(); room--) {
     for (const [index, column] of fitted.entries()) {
       const isFlexible = isName(column.type) || column.type === "text" || column.type === "detail";
-      if (isFlexible && column.width > room) fitted[index] = fitColumn(column, room);
+      if (isFlexible && !column.isKeptWhole && column.width > room) fitted[index] = fitColumn(column, room);
     }
   }
   return fitted;

@@ -98,7 +98,7 @@ function summaryTable(
   options: Partial<Table>,
 ): Table | undefined {
   const working = workingLabels(record);
-  const present = solvers.filter((solver) => all.some((row) => row.solver === solver));
+  const present = [...new Set(solvers)].filter((solver) => all.some((row) => row.solver === solver));
   const shown = present
     .filter((solver) => working.length === 0 || working.includes(solver))
     .slice(0, SOLVERS_IN_SUMMARY);

@@ -1,6 +1,8 @@
 // The document of `compare`.
 
-import { formatThousands } from "../../core/words.ts";
+import type { RunComparison } from "../../analysis/compare.ts";
+import { without } from "../../core/lists.ts";
+import { compact, formatThousands, listedBriefly } from "../../core/words.ts";
 import type { TaskName } from "../../engine/task-files.ts";
 import { type Document, type List, list, section, type Table, table } from "../document/document.ts";
 import type { ComparisonView } from "../sentences/comparison.ts";
@@ -12,13 +14,27 @@ import { comparisonTable } from "./speedups.ts";
 
 const TASKS_LISTED = 10;
 
-function taskList<Task extends TaskName>(
-  title: string,
-  tasks: Task[],
-  remark?: (task: Task) => string,
-): List | undefined {
-  const items = tasks.slice(0, TASKS_LISTED).map((task) => ({ title: taskLabel(task), text: remark?.(task) }));
-  return list(items, { title: `${title} (${formatThousands(tasks.length)})`, total: tasks.length, source: "--json" });
+function changedVerdictList({ changedVerdicts: tasks }: GatedComparison): List | undefined {
+  const items = tasks
+    .slice(0, TASKS_LISTED)
+    .map((task) => ({ title: taskLabel(task), text: `${task.old} → ${task.new} ${task.detail}`.trimEnd() }));
+  return list(items, {
+    title: `Changed verdicts (${formatThousands(tasks.length)})`,
+    total: tasks.length,
+    source: "--json",
+  });
+}
+
+/** A solver that has no task in both runs gets one line, in place of all its tasks. */
+function unpairedList(title: string, tasks: TaskName[], { changes }: RunComparison): List | undefined {
+  const lone = tasks.filter(({ solver }) => solver !== "" && !changes.some((change) => change.solver === solver));
+  const solvers = [...new Set(lone.map(({ solver }) => solver))];
+  const titles = [
+    ...compact(solvers.length > 0 && `every task of ${listedBriefly(solvers)}`),
+    ...without(tasks, lone).map(taskLabel),
+  ];
+  const items = titles.slice(0, TASKS_LISTED).map((text) => ({ title: text }));
+  return list(items, { title: `${title} (${formatThousands(tasks.length)})`, total: titles.length, source: "--json" });
 }
 
 function objectiveTable({ objective }: GatedComparison): Table | undefined {
@@ -52,7 +68,7 @@ function objectiveTable({ objective }: GatedComparison): Table | undefined {
 export function comparisonDocument({ report, answer, differences }: ComparisonView): Document {
   const { current, breakdowns } = differences;
   const [oldName, newName] = report.runs.map(({ folder, note }) => runName(folder, note));
-  const { objective, benchmarks, comparisons, changedVerdicts, onlyInOld, onlyInNew, warnings } = report;
+  const { objective, benchmarks, comparisons, onlyInOld, onlyInNew, warnings } = report;
   const hasScores = objective?.rows.some(({ tasks }) => tasks > 0);
   const sections = section(
     "comparison",
@@ -61,9 +77,9 @@ export function comparisonDocument({ report, answer, differences }: ComparisonVi
     hasScores && objectiveTable(report),
     // Runs with scores are about those, unless they are benchmarks too.
     (!hasScores || benchmarks) && comparisonTable(comparisons, "The new run against the old"),
-    taskList("Changed verdicts", changedVerdicts, (task) => `${task.old} → ${task.new} ${task.detail}`.trimEnd()),
-    taskList("Only in the old run", onlyInOld),
-    taskList("Only in the new run", onlyInNew),
+    changedVerdictList(report),
+    unpairedList("Only in the old run", onlyInOld, differences),
+    unpairedList("Only in the new run", onlyInNew, differences),
   );
   const solvers = current.variants.map(({ label }) => label);
   sections.push(...breakdownSections(breakdowns, current, "summary", solvers, "--json"));

@@ -3,7 +3,7 @@
 import { join, relative } from "node:path";
 import type { HistoryRow } from "../../analysis/history.ts";
 import { groupBy } from "../../core/lists.ts";
-import { compact, counted, listedBriefly } from "../../core/words.ts";
+import { compact, counted, listedBriefly, shortened } from "../../core/words.ts";
 import {
   type Cell,
   type ColumnSpec,
@@ -47,8 +47,15 @@ function runsTable(
 ): Table | undefined {
   const { objective, rows } = set;
   const hasTimes = !objective || pageFolder !== undefined;
+  const hasOneSolver = shown.every(({ solver }) => solver === rows[0].solver);
+  const hasFailures = rows.some(({ solved, tasks }) => solved < tasks);
   const runCell = ({ run }: HistoryRow): Cell =>
     pageFolder === undefined ? run : { text: run, link: relative(pageFolder, join(run, "report.html")) };
+  // Where room is short, each run has its leading row before any run has a second.
+  const byRun = [...groupBy(shown, ({ run }) => run).values()];
+  const leaders = new Set(
+    byRun.map((some) => some.reduce((a, b) => (Number(a.relative) > Number(b.relative) ? a : b))),
+  );
   const kind = set.difference === null ? "" : `Set apart, for ${set.difference}: `;
   return table(
     pageFolder === undefined ? shown : shown.toReversed(),
@@ -59,7 +66,7 @@ function runsTable(
         (row) => ({ value: Date.parse(row.startedAt), text: startTime(row) }),
         { isOptional: true },
       ],
-      ["run", "name", runCell],
+      ["run", "name", runCell, { isKeptWhole: true }],
       [
         "commit",
         "text",
@@ -68,24 +75,13 @@ function runsTable(
       ],
       ["note", pageFolder === undefined ? "text" : "detail", ({ note }) => note],
       problemColumn(rows),
-      [
-        "solver",
-        "solver",
-        ({ solver }) => solver,
-        { isOptional: rows.every(({ solver }) => solver === rows[0].solver) },
-      ],
-      SOLVED,
-      [`mean ${objective?.name}`, "value", ({ mean }) => mean],
+      ["solver", "solver", ({ solver }) => solver, { isOptional: hasOneSolver }],
+      [SOLVED[0], SOLVED[1], SOLVED[2], { isOptional: !hasFailures }],
+      [`mean ${objective?.name}`, "value", ({ mean }) => mean, { isOptional: !hasOneSolver && hasFailures }],
       ["relative", "relative", (row) => row.relative, { note: ABOUT_RELATIVE }],
       hasTimes && ["median", "time", ({ medianMs }) => medianMs],
       hasTimes && ["total", "time", ({ totalMs }) => totalMs, { isOptional: true }],
-      hasTimes &&
-        rows.some(({ solved, tasks }) => solved < tasks) && [
-          "PAR-2",
-          "time",
-          ({ par2Ms }) => par2Ms,
-          { note: ABOUT_PAR_2 },
-        ],
+      hasTimes && hasFailures && ["PAR-2", "time", ({ par2Ms }) => par2Ms, { note: ABOUT_PAR_2 }],
       ["mark", "status", (row) => marks(row, best)],
     ],
     {
@@ -93,7 +89,8 @@ function runsTable(
       total: rows.length,
       source: pageFolder === undefined ? "--json" : "history.csv",
       browse: {},
-      importance: (row) => (row === best ? Number.NEGATIVE_INFINITY : -Date.parse(row.startedAt)),
+      importance: (row) =>
+        row === best ? Number.NEGATIVE_INFINITY : -Date.parse(row.startedAt) / (leaders.has(row) ? 1 : 2),
     },
   );
 }
@@ -117,7 +114,10 @@ function trendCharts({ rows, objective }: HistorySet, best: HistoryRow | undefin
         [
           "runs, oldest first",
           "text",
-          (row) => ({ value: places.get(row.run), text: shortCommit(row) || startTime(row).slice(5) }),
+          (row) => ({
+            value: places.get(row.run),
+            text: shortened(row.note ?? "", 16) || shortCommit(row) || startTime(row).slice(5),
+          }),
           { role: "x" },
         ],
         ["run", "name", ({ run }) => run],

@@ -95,7 +95,12 @@ function runSections(run: RunView, extent: Extent, ranked: Series[][], shown: st
         ranked.some(({ length }) => length > most) &&
         `The charts show the first ${most} solvers of the ranking.`,
     ),
-    ...breakdownSections(run.breakdowns, run.record, extent, shown),
+    ...breakdownSections(
+      run.breakdowns,
+      run.record,
+      extent,
+      ranked.flatMap((series) => series.slice(0, most).map(({ solver }) => solver)),
+    ),
     ...section("worst", "Worst tasks", isPage && run.past && worstTable(run.record, run.past.worst)),
     ...byEachProblem("parameters", "Parameters", (series) => isPage && sweepCharts(run, series)),
     ...section(

@@ -3,7 +3,6 @@
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { PastFindings } from "../../analysis/past.ts";
 import { taskDescriber } from "../../analysis/task-results.ts";
-import type { RankingRow } from "../../analysis/types.ts";
 import type { WorstTask } from "../../analysis/worst.ts";
 import { groupBy } from "../../core/lists.ts";
 import { isSuccess } from "../../core/verdict.ts";
@@ -31,18 +30,9 @@ export function runBeforeSentences({ record, past }: Analysis, name: SolverNamer
   });
 }
 
-/** The first of the ranking that is no older revision, or else the first of all. */
-function findLeader({ record, standings }: Analysis): RankingRow | undefined {
-  const rows = standings?.rankings[0].rows.slice(0, -1) ?? [];
-  const revisions = new Set(record.variants.flatMap(({ label, revision }) => (revision ? label : [])));
-  return rows.find(({ solver }) => !revisions.has(solver)) ?? rows[0];
-}
-
-export function bestValueSentences(analysis: Analysis, name: SolverNamer): Sentence[] {
-  const { past } = analysis;
-  const leader = findLeader(analysis);
-  if (!past || !leader) return [];
-  const { runs, apart, newBest, firstValues } = past;
+export function bestValueSentences({ past }: Analysis, name: SolverNamer): Sentence[] {
+  if (!past) return [];
+  const { runs, apart, newBest, firstValues, leader } = past;
   const found = compact(
     (runs > 0 || firstValues === 0) && `${newBest > 0 ? counted(newBest, "new best value") : "no new best value"}`,
     firstValues > 0 && `the first value on ${counted(firstValues, "instance")}`,
@@ -72,7 +62,7 @@ export function worstRows(record: RunRecord, worst: WorstTask[]): WorstTaskRow[]
   return worst.map(({ result, ...figures }) => ({ ...describe(result), ...figures }));
 }
 
-export function pastSummary(analysis: Analysis, { before, worst, ...counts }: PastFindings): PastSummary {
+export function pastSummary(record: RunRecord, { before, leader, worst, ...counts }: PastFindings): PastSummary {
   const changes = before?.changes.map((change) => ({
     solver: change.solver,
     baseline: change.baseline,
@@ -81,8 +71,8 @@ export function pastSummary(analysis: Analysis, { before, worst, ...counts }: Pa
   }));
   return {
     ...counts,
-    relative: findLeader(analysis)?.relative ?? null,
+    relative: leader.relative,
     before: before && changes ? { run: before.folder, note: before.note ?? null, changes } : null,
-    worst: worstRows(analysis.record, worst),
+    worst: worstRows(record, worst),
   };
 }
