@@ -1,6 +1,7 @@
 /** @module-tag integration */
 // What the page's one table, one chart and one command must do, on each kind of page.
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { range } from "../../src/core/lists.ts";
@@ -151,6 +152,39 @@ test("a history marks its best run, sorts by the second, names commits and links
     "m",
   ]);
   expect([await page.locator('[aria-label="ring"]').count(), problems]).toEqual([1, []]);
+});
+
+test("a project's page has its note, its change by ranges and its worst tasks, and its history the notes", async (context) => {
+  const settings = { paths: ["d"], solvers: [{ cmd: "sh s.sh" }], metrics: { c: true }, minimize: "c", by: "n:2" };
+  const box = new Sandbox({ ...echoTests(12), "solvepool.json": JSON.stringify(settings) });
+  const note = "<b>two</b> & more";
+  for (const [text, cost] of [
+    ["one", "100"],
+    [note, "n < 7 ? 50 : 100 + n"],
+  ])
+    await box.write({ "s.sh": `read n; echo $n; echo c = $((${cost})) >&2` }).cli(["run", "-m", text]);
+  await box.cli("history");
+  const { page, problems } = await open(context, box.path("reports/history.html"), 390);
+  expect((await rowsOf(page, "#set-1")).map((row) => [row[2], row.at(-1)])).toEqual([
+    [note, "best"],
+    ["one", ""],
+  ]);
+  const run = await open(
+    context,
+    fileURLToPath(
+      await page
+        .locator("tbody a")
+        .first()
+        .evaluate(({ href }) => href),
+    ),
+  );
+  expect([await run.page.title(), problems, run.problems]).toEqual([expect.stringContaining(note), [], []]);
+  expect(await run.page.locator("#by-0 .chart svg").count()).toBe(1);
+  expect((await rowsOf(run.page, "#by-0")).map((row) => [row[0], row.at(-1)])).toEqual([
+    ["1..6", "better"],
+    ["7..12", "worse"],
+  ]);
+  expect((await rowsOf(run.page, "#worst"))[0].slice(0, 5)).toEqual(["d/12.in", "AC", "12", "112", "100"]);
 });
 
 test("in a sweep each variant has one colour, and the winner's dot lies on top", async (context) => {

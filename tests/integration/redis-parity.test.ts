@@ -56,12 +56,12 @@ const CASES = [
   ],
   [
     "--cmd ./sat~{}~{v}~{seed} --result ^s~(\\w+) --metric k --size size~(\\d+) --param v=1,2",
-    "run gz --seeds 2 --minimize k --best best.txt --best-column 2",
+    "run gz --seeds 2 --minimize k --best best.txt --best-column 2 --feature A~B --note far",
     "AC UNSOLVED",
   ],
   [
     "--cmd cat --solver variant.mjs --param v=1,2 --metric k --checker score:./scorer",
-    "run d --maximize score --invalid-score 20",
+    "run d --maximize score --invalid-score 20 --features kinds.csv --by kind",
     "AC WA",
   ],
   [
@@ -102,7 +102,9 @@ function contentsOf(box: Sandbox, out: string) {
 
 soakAfter(2, CASES)("%s, %s", async ([shared, own, verdicts], context) => {
   const { box, url, worker } = await cluster(context);
-  box.write({ ...INSTANCES, "bare/big.in": "1".repeat(2000), "best.txt": "1 5\n" }).write(CODE, 0o755);
+  box
+    .write({ ...INSTANCES, "bare/big.in": "1".repeat(2000), "best.txt": "1 5\n", "kinds.csv": "name,kind\n1,a\n2,b\n" })
+    .write(CODE, 0o755);
   box.write(Object.fromEntries(Object.entries(CODE).map(([name, code]) => [`w/${name}`, code])), 0o755);
   const offer = wordsOf(`--problem generic ${shared}`);
   await Promise.all([worker(offer), worker(offer)]);
@@ -133,6 +135,18 @@ test("a solver's own result, metrics and params hold on workers too", async (con
   await box.cli(`run b.json --redis ${url} --out remote`);
   const rows = box.csv("remote/results.csv").map(({ solver, verdict, k }) => `${solver} ${verdict} ${k}`);
   expect([...new Set(rows)]).toEqual(["a[v=1] AC 11", "a[v=2] AC 12", "b[w=3] AC "]);
+});
+
+test("a project's run on workers is set against its local run, and the other way round", async (context) => {
+  const { box, url, worker } = await cluster(context);
+  const settings = { paths: ["d"], solvers: [{ cmd: "cat" }], checker: "score:./scorer", maximize: "score" };
+  box.write({ ...INSTANCES, "solvepool.json": JSON.stringify(settings) });
+  box.write({ scorer: CODE.scorer, "w/scorer": CODE.scorer }, 0o755);
+  await worker(wordsOf("--problem generic --cmd cat --checker score:./scorer"));
+  await box.cli("run");
+  const same = { newBest: 0, firstValues: 0, before: { changes: [{ objective: { conclusion: "tie" } }] } };
+  expect((await box.json(`run --redis ${url}`)).past).toMatchObject({ runs: 1, ...same });
+  expect((await box.json("run")).past).toMatchObject({ runs: 2, ...same });
 });
 
 test("those cases use every flag that says what is to be done", () => {

@@ -58,6 +58,19 @@ test("it follows imports, instances and saves by renaming, runs failures first, 
   await until("all is gone", () => processesWith(box.root).length + readdirSync(box.path("tmp")).length === 1);
 });
 
+test("in a project it follows the project file, and each round is set against the run before", async () => {
+  const settings = (k: number) =>
+    JSON.stringify({ paths: ["d"], solvers: ["s.mjs"], params: { k }, metrics: { c: true }, minimize: "c" });
+  const solver = "export default (n, { params }) => ({ answer: n, metrics: { c: n * params.k } });";
+  const box = new Sandbox({ ...echoTests(4), "s.mjs": solver, "solvepool.json": settings(2) });
+  await box.cli("run");
+  const { output } = box.start("run --jobs 1 --watch");
+  await until("the first round ends", () => /has the same c.*Watching/s.test(output.stdout));
+  box.write({ "solvepool.json": settings(1) });
+  await until("the second round ends", () => /solvepool.json changed.*Watching/s.test(output.stdout));
+  expect(output.stdout).toContain("4 new best values");
+});
+
 test("a save ends a round that hangs", async () => {
   const box = new Sandbox({ ...echoTests(2), ...MAIN, "lib/answer.ts": helper(0) });
   const { after } = await watching(box, "--solver s.ts --timeout 1h");
