@@ -152,7 +152,9 @@ function describeInstances(record: RunRecord): Instances {
     const row = rows.find((candidate) => results.notesAt(candidate)?.digest !== undefined) ?? rows[0] ?? -1;
     const { digest, referenceDigest = 0 } = results.notesAt(row) ?? {};
     const bytes = columns.bytes[row] ?? 0;
-    if (digest !== undefined) contents[instance] = toKey((digest ^ (hasReferences ? referenceDigest : 0)) >>> 0, bytes);
+    // The product keeps the two checksums from cancelling out where an answer equals its instance.
+    const reference = hasReferences ? Math.imul(referenceDigest, 0x9e3779b2) : 0;
+    if (digest !== undefined) contents[instance] = toKey((digest + reference) >>> 0, bytes);
     if (!folder?.contains(path)) {
       folder = new ParentFolder(path);
       folderHash = hashText(`${relative(plan.project, resolve(plan.cwd, folder.name))}/`);

@@ -120,6 +120,11 @@ test("a file without a checksum is known by its path, size and time, and another
   ]);
 });
 
+test("instances that equal their reference answers are still told apart", () => {
+  const [one, other] = [1, 2].map((digest) => runOf(digest, [digest], { notes: { digest, referenceDigest: digest } }));
+  expect([...gatherPast(other, [one], () => undefined).best]).toEqual([2]);
+});
+
 test("a value that today's run would reject is no best value", () => {
   const today = runOf(2, [10, 10], { plan: { scoring: { invalid: 0, metric: "cost" } } });
   const lenient = runOf(1, [0, 8], { plan: { scoring: { metric: "cost" } } });
