@@ -12,7 +12,8 @@ import { comparisonRows } from "./benchmark.ts";
 import { type Breakdown, breakDown } from "./breakdown.ts";
 import { type Change, computeChange, type Matchup, type Pair } from "./changes.ts";
 import { type Gates, gateRisks } from "./gates.ts";
-import { pairSolvers, workingLabels } from "./past.ts";
+import { findPartners, pairSolvers, workingLabels } from "./past.ts";
+import { describeInstances, InstanceIndex } from "./run-digest.ts";
 import { buildSeries } from "./series.ts";
 import type { Comparison } from "./types.ts";
 
@@ -51,11 +52,31 @@ function findBaseFolders(runs: RunRecord[]): string[] {
 
 const pairingKey = (instance: string, solver: string, seed?: number): string => `${solver}\0${instance}\0${seed}`;
 
-/** `labels` gives a solver the label of its partner in the other run. */
-function namedResults(record: RunRecord, base: string, labels?: Map<string, string>): Map<string, NamedResult> {
+/** In a project an instance is known by its contents, so a renamed one takes its new name in the old run too. */
+function newNames(old: RunRecord, current: RunRecord, bases: string[]): Map<number, string> {
+  const [before, after] = [old, current].map((run, side) =>
+    run.instances.map((_, at) => run.instanceKey(at, bases[side])),
+  );
+  const index = new InstanceIndex();
+  const partners = findPartners(index.add(describeInstances(current)), index.find(describeInstances(old)));
+  const names = new Map(partners.flatMap((partner, at) => (partner >= 0 ? [[partner, after[at]] as const] : [])));
+  const taken = new Set(names.values());
+  before.forEach((name, at) => {
+    if (!names.has(at) && taken.has(name)) names.set(at, `${name} (as it was)`);
+  });
+  return names;
+}
+
+/** `labels` and `names` give a solver and an instance the name of its partner in the other run. */
+function namedResults(
+  record: RunRecord,
+  base: string,
+  labels?: Map<string, string>,
+  names?: Map<number, string>,
+): Map<string, NamedResult> {
   const tasks = new Map<string, NamedResult>();
   record.forEachReported((result) => {
-    const instance = record.instanceKey(result.instance, base);
+    const instance = names?.get(result.instance) ?? record.instanceKey(result.instance, base);
     const label = record.variantLabel(result.variant);
     const solver = labels?.get(label) ?? label;
     const { seed } = result;
@@ -98,7 +119,7 @@ export function pairRuns(old: RunRecord, current: RunRecord): Pairing {
   const bases = findBaseFolders([old, current]);
   const isProject = [old, current].every(({ start }) => start.projectFile !== undefined);
   const labels = new Map(isProject ? pairSolvers(workingLabels(old), workingLabels(current)) : []);
-  const before = namedResults(old, bases[0], labels);
+  const before = namedResults(old, bases[0], labels, isProject ? newNames(old, current, bases) : undefined);
   const after = namedResults(current, bases[1]);
   const oldLabels = new Set(old.variants.map(({ label }) => labels.get(label) ?? label));
   const named: NamedPair[] = [];

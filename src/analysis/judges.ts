@@ -1,5 +1,5 @@
 // Tells whether runs were judged by the same checker and rules. If they were not, their scores cannot be compared.
-import { dirname, extname, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { isWithin, originalPath } from "../core/paths.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
 import { MISSING_STATE, sha256FromState, WHOLE_TREE } from "../record/file-table.ts";
@@ -10,7 +10,7 @@ export interface Judge {
   /** The settings and fingerprints that decide verdicts, as JSON. */
   rules: string;
   /**
-   * The digests, by path, of the checker's operands and of the project's files that the checker and the problem read.
+   * The digests, by path, of the checker's operands and of the user's files that the checker and the problem read.
    * Two runs of the same judge may have read different files, so only the files that both have are compared.
    */
   files: Map<string, string>;
@@ -21,25 +21,8 @@ function namedPaths({ source, command }: Fingerprinted & { command?: Command }):
   return [source ?? [], command?.words.slice(1).map((word) => resolve(command.cwd, word)) ?? []].flat();
 }
 
-const languageKey = (path: string): string =>
-  extname(path)
-    .replace(/^\.[ch](c|h|pp|xx)?$/, ".c")
-    .replace(/^\.[cm]?[jt]sx?$/, ".js");
-
-/**
- * Returns a guess at whether the judge imports a file, for a run whose reads were not observed and whose read sets
- * hold the whole tree. It takes the code in the judge's language below its folder, except files that solvers name.
- */
-function importGuesser({ plan: { checker, problem }, variants, files }: RunRecord): (path: string) => boolean {
-  const mains = [checker, problem].flatMap(
-    (part) => (part && namedPaths(part).find((path) => files.recordedState(path))) ?? [],
-  );
-  const solvers = new Set(variants.flatMap(namedPaths));
-  return (path) =>
-    extname(path) !== "" &&
-    !solvers.has(path) &&
-    mains.some((main) => isWithin(dirname(main), path) && languageKey(path) === languageKey(main));
-}
+/** An update of the system or of a language leaves a checker the same. */
+const INSTALLED = /\/(usr|etc|s?bin|lib\w*|share|node_modules|\.[^/]+)\//;
 
 export function describeJudge(record: RunRecord): Judge {
   const { checker, problem, tokens, scoring, project } = record.plan;
@@ -56,9 +39,11 @@ export function describeJudge(record: RunRecord): Judge {
     .flatMap(({ reader, sets }) => (reader === "checker" || reader === "problem" ? [...sets] : []));
   const read = record.files.inputsIn(sets);
   const named = checker ? namedPaths(checker) : [];
-  const isJudgeCode = read.some(([path]) => path === WHOLE_TREE[0]) ? importGuesser(record) : () => true;
+  const { judgeFiles } = record.start;
+  const unobserved = judgeFiles && read.some(([path]) => path === WHOLE_TREE[0]) && new Set(judgeFiles);
+  const isUsers = (path: string): boolean => isWithin(project, originalPath(path)) || !INSTALLED.test(path);
   const isRelevant = (path: string): boolean =>
-    named.includes(path) || (isWithin(project, originalPath(path)) && isJudgeCode(path));
+    named.includes(path) || (isUsers(path) && (!unobserved || unobserved.has(relative(project, path))));
   const files = read
     .filter(([path, state]) => isRelevant(path) && (sha256FromState(state) || state === MISSING_STATE))
     .map(([path, state]): [string, string] => [relative(project, originalPath(path)), sha256FromState(state) ?? state]);

@@ -7,6 +7,7 @@ import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../record/record.ts";
 import { isBetter } from "../stats/ranking.ts";
 import { type Change, computeChange, type Matchup, type Pair, risksAmong } from "./changes.ts";
+import { differingFile } from "./judges.ts";
 import type { Standings } from "./ranking.ts";
 import { findDifference, InstanceIndex, type RunDigest, valuesFor } from "./run-digest.ts";
 import type { RankingRow } from "./types.ts";
@@ -19,6 +20,8 @@ export interface Past {
   /** How many of them have the run's checker and objective, and how many have an objective but are not comparable. */
   runs: number;
   apart: number;
+  /** The checker's file in which the latest of those others differs, if it is one. */
+  changedFile?: string;
   /** For each of the run's instances, the best value of the earlier runs, and of those with this one. NaN is none. */
   earlierBest: Float64Array;
   best: Float64Array;
@@ -26,7 +29,7 @@ export interface Past {
   before?: { folder: string; record: RunRecord; partners: number[] };
 }
 
-export interface PastFindings extends Pick<Past, "runs" | "apart"> {
+export interface PastFindings extends Pick<Past, "runs" | "apart" | "changedFile"> {
   /** On how many instances the run has beaten all earlier runs, and on how many it has the first value. */
   newBest: number;
   firstValues: number;
@@ -52,14 +55,15 @@ const digestLabels = ({ solvers }: RunDigest): string[] => [
 ];
 
 /** Copies within a run pair in their order, so that no task counts twice. */
-function findPartners(numbers: Int32Array, oldNumbers: Int32Array): number[] {
+export function findPartners(numbers: Int32Array, oldNumbers: Int32Array): number[] {
   const waiting = groupBy(range(oldNumbers.length), (instance) => oldNumbers[instance]);
   return Array.from(numbers, (number) => waiting.get(number)?.shift() ?? -1);
 }
 
 /**
- * `earlier` is oldest first. The run before is the project's latest finished run that has an instance and a solver in
- * common with this one. `readRecord` gives its record, or undefined if it has just been deleted.
+ * `earlier` is oldest first. The run before is the project's latest finished run that has a solver and half of the
+ * instances of this one, so that a quick try on a few is passed over. Failing that, one instance will do. `readRecord`
+ * gives its record, or undefined if it has just been deleted.
  */
 export function gatherPast(
   run: RunDigest,
@@ -86,18 +90,24 @@ export function gatherPast(
   comparable.forEach(addValues);
   const earlierBest = bestSoFar();
   addValues(run);
-  const previous = comparable.findLast(
+  const candidates = comparable.filter(
     (other) =>
       other.isProject &&
       !other.whyUnlisted &&
       !other.isUnderWay &&
-      pairSolvers(digestLabels(other), digestLabels(run)).length > 0 &&
-      index.find(other.instances).some((number) => number >= 0),
+      pairSolvers(digestLabels(other), digestLabels(run)).length > 0,
   );
+  const latestSharing = (fewest: number): RunDigest | undefined =>
+    candidates.findLast(
+      (other) => findPartners(numbers, index.find(other.instances)).filter((at) => at >= 0).length >= fewest,
+    );
+  const previous = latestSharing(numbers.length / 2) ?? latestSharing(1);
   const record = previous && readRecord(previous.folder);
+  const apart = earlier.filter((other) => other.objective && other.solvers.length > 0 && findDifference(run, other));
   return {
     runs: comparable.length,
-    apart: earlier.filter((other) => other.objective && other.solvers.length > 0 && findDifference(run, other)).length,
+    apart: apart.length,
+    changedFile: apart.length > 0 ? differingFile(run.judge, apart[apart.length - 1].judge) : undefined,
     earlierBest,
     best: bestSoFar(),
     before: record && {
@@ -141,7 +151,7 @@ function compareWithRunBefore(
 
 /** A run with revisions is asked about those, so it is not also compared with the run before. */
 export function compareWithPast(record: RunRecord, past: Past, standings: Standings): PastFindings {
-  const { runs, apart, earlierBest, best, before } = past;
+  const { runs, apart, changedFile, earlierBest, best, before } = past;
   const raised = earlierBest.filter((value, instance) => !Number.isNaN(best[instance]) && value !== best[instance]);
   const [{ rows }] = standings.rankings;
   const working = workingLabels(record);
@@ -151,6 +161,7 @@ export function compareWithPast(record: RunRecord, past: Past, standings: Standi
   return {
     runs,
     apart,
+    changedFile,
     newBest: raised.length - firstValues,
     firstValues,
     before: before && !hasRevisions(record.request) ? compareWithRunBefore(record, before, standings) : undefined,

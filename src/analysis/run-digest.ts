@@ -57,6 +57,8 @@ export interface RunDigest {
   measure: Measure | undefined;
   problem: string;
   objective: RankedBy;
+  /** The expressions that read the objective from an output, as JSON. */
+  pattern: string | undefined;
   /** The objective's unit. It is undefined where the run has units that cannot be converted into each other. */
   unit: string | undefined;
   /** The value of the objective that means a wrong answer. */
@@ -77,6 +79,7 @@ export function findDifference(standard: RunDigest, run: RunDigest): RunDifferen
   const { objective } = standard;
   if (standard.problem !== run.problem) return "problem";
   if (objective?.name !== run.objective?.name || objective?.direction !== run.objective?.direction) return "objective";
+  if (standard.pattern !== run.pattern) return "objective";
   if (standard.unit !== run.unit && !convertUnit(1, run.unit ?? "?", standard.unit ?? "")) return "unit";
   const isJudgedAlike = standard.hasOracle === run.hasOracle && areSameJudges([standard.judge, run.judge]);
   return objective && !isJudgedAlike ? "checker" : undefined;
@@ -140,7 +143,7 @@ function hashText(text: string, start = 0x811c9dc5): number {
   return hash >>> 0;
 }
 
-function describeInstances(record: RunRecord): Instances {
+export function describeInstances(record: RunRecord): Instances {
   const { instances: paths, plan, results } = record;
   const { columns } = results;
   const [contents, stamps] = [0, 1].map(() => new Float64Array(paths.length).fill(Number.NaN));
@@ -233,6 +236,7 @@ export function digestRun(folder: string, record: RunRecord): RunDigest {
     measure: measureWithoutReader(record),
     problem: [...new Set(solvers.map(({ problem }) => problem))].sort().join(", "),
     objective,
+    pattern: JSON.stringify((objective && plan.patterns?.metrics?.[objective.name]) || undefined),
     unit: objective ? units.columnUnit(objective.name) : "",
     invalidValue: isAboutObjective ? plan.scoring?.invalid : undefined,
     instances: describeInstances(record),

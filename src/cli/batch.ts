@@ -30,6 +30,12 @@ export function requireQuotedCommand(paths: string[]): void {
     );
 }
 
+/** For a command that has named some of a project's instances, and so has lost the project's solver. */
+async function mentionProject(): Promise<void> {
+  const project = (await import("../plan/project-file.ts")).findProjectFile();
+  if (project) printError(`a command that names a path does not read ${project}; to run a part of it, use --include`);
+}
+
 async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>, paths: string[]): Promise<void> {
   requireQuotedCommand(paths);
   const redis = flags.redis === undefined ? undefined : takeRedisUrl(flags.redis);
@@ -62,6 +68,8 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
     );
     const { report } = view;
     printResult(report, flags.json, (screen) => terminalText(runDocument(view, "summary"), screen));
+    if (paths.length > 0 && report.failures[0]?.verdict === "INVALID" && !view.record.request.solvers?.length)
+      await mentionProject();
     if (!report.finished) printError(`interrupted; ${resumeHint(command, report.out, flags.redis)}`);
     else if (report.undecided) throw new SolvepoolError(report.undecided);
     if (report.ok) process.exitCode = EXIT.success;

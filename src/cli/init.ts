@@ -11,7 +11,7 @@ function outcomeLines({ file, instances, task, objective, notKept }: InitReport)
   if (file === null) {
     const cause = isSuccess(task.verdict)
       ? `no task gave a value of ${objective}`
-      : "no task that was tried has passed";
+      : `${task.solver || "the solver"} passed no task that was tried`;
     return [`Nothing is written, since ${cause}. With run in place of init, the logs are kept.`];
   }
   return compact(

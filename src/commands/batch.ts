@@ -15,6 +15,7 @@ import { attempt, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { usableCores } from "../core/machine.ts";
 import { type CommandOptions, optionDefault, overrideRequest, pickWorkOptions, type Request } from "../core/options.ts";
+import { isWithin } from "../core/paths.ts";
 import type { Progress } from "../core/progress.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import { counted, listed } from "../core/words.ts";
@@ -209,7 +210,9 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
   requireJobs(jobs);
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
-  const gitState = readGitState(request.cwd, request.projectFile && reportsFolder(request.projectFile));
+  const reports = request.projectFile && reportsFolder(request.projectFile);
+  const gitState = readGitState(request.cwd, reports);
+  const saving = options.save ? await import("./save-setting.ts") : undefined;
   // The pool opens before planning, so that its threads start up while the instances are being found.
   let backend = redis === undefined ? await openPool(usefulThreads(request, jobs)) : undefined;
   let workload: Workload | undefined;
@@ -218,6 +221,7 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
     requireValidRequest(merged, schedule, redis !== undefined);
     if (options.save && merged.projectFile === undefined)
       throw new SolvepoolError(`--save writes to ${PROJECT_FILE}, so it needs that file, and a command without paths`);
+    saving?.requireSameAsRun(merged);
     await options.onRequest?.(merged);
     exports = new Exports(merged.export, merged.cwd);
     backend ??= await openRedis(`${redis}`, onNotice);
@@ -233,12 +237,13 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
       onProgress,
     });
     requireValidWorkload(workload);
-    const saving = options.save ? await import("./save-setting.ts") : undefined;
     saving?.requireSavable(workload);
     exports?.requireNoInputOverwritten(workload, workload.references);
     options.onPlanned?.(workload);
     const { git, patch, warning } = await gitState;
     if (warning) workload.warnings.push(warning);
+    if (reports && options.out !== undefined && !isWithin(resolve(request.cwd, reports), resolve(options.out)))
+      onNotice?.(`${options.out} is outside ${reports}, so the project's later runs and history will not see this run`);
     let localJobs: number | undefined;
     if (redis === undefined) {
       // After a restart for a changed file, the first attempt has already given the notice.

@@ -12,7 +12,7 @@ import { removeTree } from "../core/files.ts";
 import { OPTIONS, type Option } from "../core/option-table.ts";
 import { DURATION, INPUT_SIZE, parseParameterValues, SIZE } from "../core/option-values.ts";
 import { asChoice, batchFileKey, flagName, type Request, WORK_OPTIONS } from "../core/options.ts";
-import { printedMetric, type Result } from "../core/result.ts";
+import { NO_VARIANT, printedMetric, type Result } from "../core/result.ts";
 import { exactDuration, exactSize } from "../core/units.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { parameterInFile } from "../plan/batch-file.ts";
@@ -24,7 +24,7 @@ import { type BatchOptions, executeBatch, PartialRunError } from "./batch.ts";
 
 /** What `init --json` prints. */
 export interface InitReport {
-  /** The file that was written, or null if no trial passed. */
+  /** The file that was written, or null if a solver passed no trial. */
   file: string | null;
   instances: number;
   /** The task that passed, or else the first that did not. */
@@ -46,13 +46,19 @@ function hasPassed(record: RunRecord, result: Result): boolean {
   return isSuccess(result.verdict) && (!objective || printedMetric(result, objective.name) !== null);
 }
 
+/** The first task of a solver that has passed none. */
+function findUnpassed(record: RunRecord): Result | undefined {
+  const results = record.results.all();
+  const passed = new Set(results.filter((result) => hasPassed(record, result)).map(({ variant }) => variant));
+  return results.find(({ variant }) => (variant === NO_VARIANT ? passed.size === 0 : !passed.has(variant)));
+}
+
 async function tryUntilPassed(run: Run): Promise<void> {
   const { record, workload } = run;
   for (let instance = 0; instance < record.instances.length; instance++) {
     await run.solve({ next: oneByOne([{ ...workload.itemFor(instance), seed: record.seeds[0] }]) });
-    const results = record.results.all();
-    const tried = new Set(results.map((result) => result.instance));
-    if (tried.size === MOST_TRIED || results.some((result) => hasPassed(record, result))) return;
+    const tried = new Set(record.results.all().map((result) => result.instance));
+    if (tried.size === MOST_TRIED || (tried.size > 0 && !findUnpassed(record))) return;
   }
 }
 
@@ -110,7 +116,8 @@ export async function initProject(options: BatchOptions & { watch?: boolean }): 
     .catch((error) => Promise.reject(error instanceof PartialRunError ? error.cause : error))
     .finally(() => removeTree(scratch));
   const results = record.results.all();
-  const passed = results.find((result) => hasPassed(record, result));
+  const unpassed = findUnpassed(record);
+  const passed = unpassed ? undefined : results.find((result) => hasPassed(record, result));
   if (options.signal?.aborted) throw new SolvepoolError("interrupted");
   if (passed)
     tryTo(`write ${PROJECT_FILE}`, () =>
@@ -119,7 +126,7 @@ export async function initProject(options: BatchOptions & { watch?: boolean }): 
   return {
     file: passed ? PROJECT_FILE : null,
     instances: record.instances.length,
-    task: { ...taskDescriber(record)(passed ?? results[0]), answer: "" },
+    task: { ...taskDescriber(record)(passed ?? unpassed ?? results[0]), answer: "" },
     objective: runObjective(record)?.name,
     notKept: FOR_THE_TRIAL_ALONE.flatMap((key) => (options[key] === undefined ? [] : flagName(OPTIONS[key]))),
   };

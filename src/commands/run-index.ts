@@ -22,7 +22,7 @@ export type LeftOut = { folder: string; reason: string }[];
 
 const DIGEST_FILE = ".digest";
 /** Raise this whenever a digest gets another form or meaning. */
-const DIGEST_FORMAT = 1;
+const DIGEST_FORMAT = 2;
 const CHECKSUM_BYTES = 4;
 
 /**

@@ -11,7 +11,7 @@ import { formatSetting } from "../core/words.ts";
 import { PARAMS_PLACEHOLDER } from "../engine/protocol.ts";
 import type { RunView } from "../export/report.ts";
 import { writeAtomically } from "../journal/output-files.ts";
-import { parameterInFile, readSavedParams } from "../plan/batch-file.ts";
+import { parameterInFile, readRunSettings, readSavedParams } from "../plan/batch-file.ts";
 import type { Workload } from "../plan/workload.ts";
 
 type Setting = Record<string, string>;
@@ -24,6 +24,22 @@ function valuesBesideStart(saved: Setting, start: Setting = {}): string {
 
 function hasPlaceholder({ solvers = [] }: Request, placeholder: string): boolean {
   return solvers.map(asChoice).some((choice) => "cmd" in choice && choice.cmd.includes(placeholder));
+}
+
+/** What decides which setting is the better one. Instances, seeds and limits may well differ for a search. */
+const DECIDING = ["solvers", "build", "problem", "checker", "minimize", "maximize", "metrics"] as const;
+
+/** A setting that is saved must have been tested on what `run` runs, and must reach it. */
+export function requireSameAsRun(search: Request): void {
+  const { projectFile, cwd } = search;
+  const { all, own } = readRunSettings(`${projectFile}`, cwd);
+  if (own.params)
+    throw new SolvepoolError(`--save writes to params at the top of ${projectFile}, so move those of "run" there`);
+  const other = DECIDING.find((key) => JSON.stringify(search[key]) !== JSON.stringify(all[key]));
+  if (other)
+    throw new SolvepoolError(
+      `--save keeps a setting for run, so the search must have the same "${other}" as run has in ${projectFile}`,
+    );
 }
 
 /** Call this before the search, so that no search is spent on a setting that cannot be saved. */

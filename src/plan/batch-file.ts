@@ -193,6 +193,14 @@ function singleValues(params: Request["params"] = {}): Record<string, string> {
 export const readSavedParams = (projectFile: string, cwd: string): Record<string, string> =>
   singleValues((readBatch(projectFile, cwd) as Partial<Request>).params);
 
+/** What `run` takes from a project file: all its settings, and of those the ones that stand under its own name. */
+export function readRunSettings(projectFile: string, cwd: string): Record<"all" | "own", Partial<Request>> {
+  const batch = readBatch(projectFile, cwd);
+  const reader = new BatchReader(projectFile, cwd);
+  const own = reader.settings(batch.run ?? {}, sectionOptions("run"));
+  return { all: overrideRequest(reader.settings(batch, WORK_OPTIONS), own), own };
+}
+
 /** `stress` has no flags for these options, but a project's solver may not build, run or be judged without them. */
 const ALSO_FOR_STRESS = ["build", "params", "seeds", "metrics", "minimize", "maximize"];
 

@@ -47,8 +47,10 @@ function askGit(
 }
 
 /** The folder of runs is left out, since where it is tracked, each patch would hold the earlier ones. */
+const allBut = (reports: string): string[] => ["--", ":/", `:(exclude,literal)${reports}`];
+
 async function readPatch(commit: string, cwd: string, reports: string): Promise<{ patch?: Buffer; warning?: string }> {
-  const words = [...DIFF, commit, "--", ":/", `:(exclude,literal)${reports}`];
+  const words = [...DIFF, commit, ...allBut(reports)];
   const { error, stdout, complaint } = await askGit(words, cwd, LARGEST_PATCH);
   if (error)
     return {
@@ -68,7 +70,7 @@ export async function readGitState(
 ): Promise<{ git?: GitState; patch?: Buffer; warning?: string }> {
   if (!findUpwards(".git", cwd)) return {};
   // A long list of changes is cut short. Its start is enough, so the error is ignored.
-  const { stdout, complaint } = await askGit(STATUS, cwd);
+  const { stdout, complaint } = await askGit([...STATUS, ...(reports ? allBut(reports) : [])], cwd);
   const status = `${stdout}`;
   const commit = /^# branch\.oid ([\da-f]+)$/m.exec(status)?.[1];
   if (commit === undefined)

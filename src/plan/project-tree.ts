@@ -20,6 +20,8 @@ import { isCode } from "./languages.ts";
 import { filesNamedIn } from "./programs.ts";
 import { FileChanged } from "./read-set.ts";
 
+export { findJudgeFiles } from "./judge-files.ts";
+
 export interface Tree {
   files: string[];
   folders: string[];

@@ -134,6 +134,8 @@ export interface RunStart {
   features?: Feature[];
   /** For a project's run: the way from the run folder to the project file. */
   projectFile?: string;
+  /** Where tasks may be unobserved: the files of the checker and the problem, from the project's folder. */
+  judgeFiles?: string[];
   tuning?: TuningSpec;
   passedOver: SkippedFiles;
   resumed?: Reuse;

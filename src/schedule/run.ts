@@ -23,7 +23,7 @@ import { type Driver, oneByOne, type Reply, type Work } from "./driver.ts";
 import { OracleAnswers } from "./oracle-answers.ts";
 import { planResumption } from "./resume/resume.ts";
 import type { SideReads } from "./side-reads.ts";
-import { TaskReads, TreeReads } from "./task-reads.ts";
+import { TaskReads, TreeReads, treeLister } from "./task-reads.ts";
 
 /** A schedule reads a run's record, and decides which tasks come next. */
 export interface Schedule {
@@ -118,6 +118,12 @@ export class Run {
       best: workload.best,
       features: workload.features,
       projectFile: request.projectFile && relative(resolve(folder), resolve(plan.cwd, request.projectFile)),
+      judgeFiles:
+        plan.observer && given.jobs !== undefined
+          ? undefined
+          : workload.projectTree
+              ?.findJudgeFiles(plan, variants, treeLister(workload, folder))
+              ?.map((path) => relative(plan.project, path)),
       tuning: workload.tuning && { ...workload.tuning, leads: [], ...earlier?.searchProgress },
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };

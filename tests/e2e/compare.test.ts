@@ -35,8 +35,13 @@ test("runs are paired below their common folders, with changed verdicts and unma
   });
 });
 
-test("two runs have the same checker while it reads the same, in the project or as its operand", async () => {
-  const box = new Sandbox({ "p/d/1.in": "1", "check.sh": ". ./rule.sh", "p/rule.sh": "exit 0" });
+test("two runs have the same checker while it reads the same, in the project or outside it", async () => {
+  const box = new Sandbox({
+    "p/d/1.in": "1",
+    "check.sh": ". ../more.sh; . ./rule.sh",
+    "more.sh": "",
+    "p/rule.sh": "exit 0",
+  });
   const run = (out: string) =>
     box.cli(
       [..."run d --problem generic --cmd cat --out".split(" "), out, "--checker", `testlib:sh ${box.path("check.sh")}`],
@@ -50,7 +55,8 @@ test("two runs have the same checker while it reads the same, in the project or 
   await run("a");
   expect(await differ({ "p/README.md": "" }, "a", "b")).toEqual([]);
   expect(await differ({ "p/rule.sh": "true" }, "b", "c")).toEqual(["the checkers differ in rule.sh"]);
-  expect(await differ({ "check.sh": ". ./rule.sh # edited" }, "c", "e")).toEqual([
+  expect(await differ({ "more.sh": "true" }, "c", "m")).toEqual(["the checkers differ in ../more.sh"]);
+  expect(await differ({ "check.sh": ". ./rule.sh # edited" }, "m", "e")).toEqual([
     "the checkers differ in ../check.sh",
   ]);
 });

@@ -101,6 +101,54 @@ test("no best value comes from a wrong answer, another checker, another objectiv
   expect((await box.json("run")).past).toMatchObject({ runs: 2, apart: 2, relative: 1, newBest: 0 });
 });
 
+test("a metric that is read by another expression is another objective", async () => {
+  const box = project({ checker: undefined, maximize: "c", metrics: { c: "raw (\\d+)" } }, 2);
+  await box.write({ "solve.sh": "#!/bin/sh\necho raw 900 net 9\n" }).cli("run");
+  const { stdout } = await box.start(["run", "--json", "--metric", "c=net (\\d+)"]).done;
+  expect(JSON.parse(stdout).past).toMatchObject({ runs: 0, apart: 1, relative: 1 });
+});
+
+test("a quick try on one instance is not the run before, and a run outside reports says that it will not count", async () => {
+  const box = project();
+  await box.cli("run -m full");
+  await box.cli("run -m quick --include 0.in");
+  expect((await box.json("run")).past.before.note).toBe("full");
+  expect((await box.cli("run --out elsewhere")).stderr).toContain("elsewhere is outside reports");
+  expect((await box.cli("run in/0.in")).stderr).toContain("does not read solvepool.json");
+});
+
+test("compare pairs a project's instances by their contents", async () => {
+  const box = project({}, 3);
+  await box.cli("run");
+  renameSync(box.path("in/0.in"), box.path("in/1.in"));
+  await box.cli("run");
+  expect(await box.json("compare")).toMatchObject({ paired: 2, onlyInOld: [{ instance: "1.in (as it was)" }] });
+});
+
+test.each([
+  ["--minimize score", {}, 'the same "minimize" as run'],
+  ["--checker score:./solve.sh", {}, 'the same "checker" as run'],
+  ["", { run: { solvers: [{ cmd: "./score.sh {k}" }] } }, 'the same "solvers" as run'],
+  ["", { run: { params: { k: 2 } } }, 'move those of "run" there'],
+])("tune --save %s is refused where run would not be what was tested: %j", async (flags, settings, message) => {
+  const box = project({ solvers: [{ cmd: "./solve.sh {k}" }], tune: { params: { k: "1..9" } }, ...settings });
+  expect(await box.cli(`tune --save ${flags}`.trim())).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
+test("init writes nothing while one of its solvers passes no task", async () => {
+  const box = project();
+  rmSync(box.path("solvepool.json"));
+  const { code, stdout } = await box.cli("init in --cmd ./solve.sh --cmd false --checker score:./score.sh");
+  expect([code, stdout, box.has("solvepool.json")]).toEqual([
+    1,
+    expect.stringContaining("false passed no task"),
+    false,
+  ]);
+});
+
 test("a listed value counts where it is better, and a proven optimum always", async () => {
   const box = project({}, 2).write({
     "best.csv": "instance,best\n0,50\n1,204\n",
@@ -265,12 +313,9 @@ describe("tune --save", () => {
     const box = tunable(4);
     expect(await box.json("tune --save")).toMatchObject({ saved: false, code: 0 });
     expect((await box.cli("tune --save --start k=1")).stderr).toContain("--save must beat k=4 of solvepool.json");
-    box.write({ "space.txt": 'x "-x" i (1, 5)\n' });
-    const switched = await box.cli(["tune", "--save", "--space", "space.txt", "--cmd", "./solve.sh {params}"]);
-    expect([switched.stderr, box.read("solvepool.json")]).toEqual([
-      expect.stringContaining("gives x a switch that run would not"),
-      text(4),
-    ]);
+    expect(box.read("solvepool.json")).toBe(text(4));
+    box.write({ "space.txt": 'x "-x" i (1, 5)\n', "solvepool.json": text(4).replace("{k} {mode}", "{params}") });
+    expect((await box.cli("tune --save --space space.txt")).stderr).toContain("gives x a switch that run would not");
   });
 });
 

@@ -170,9 +170,16 @@ test("a file that only some tasks change ends the run, which names the way on", 
   expect((await run("--assume-same", "best")).code).toBe(0);
 });
 
-test("two runs have the same checker while the code of its language beside it is the same", async (context) => {
+test("two runs have the same checker while the files that its code names are the same", async (context) => {
   needs(context, "gcc");
-  const box = doublingProject({ "s.sh": "cat", "check.sh": ". ./rule.sh", "rule.sh": "exit 0", "notes.md": "" });
+  const box = doublingProject({
+    "s.sh": "cat",
+    "gen.sh": "",
+    "check.sh": ". ./rule.sh",
+    "rule.sh": "cat data/weights.txt",
+    "data/weights.txt": "1",
+    "notes.md": "",
+  });
   const start = unobservable(box);
   const run = (out: string) =>
     start([..."run d --problem generic --out".split(" "), out, "--cmd", "sh s.sh", "--checker", "testlib:sh check.sh"])
@@ -183,6 +190,9 @@ test("two runs have the same checker while the code of its language beside it is
     return (await box.json(`compare p/a p/${out}`)).warnings.filter((text) => text.includes("checkers"));
   };
   await run("a");
-  expect(await warningsAfter({ "p/s.sh": "cat # edited", "p/notes.md": "edited" }, "b")).toEqual([]);
-  expect(await warningsAfter({ "p/rule.sh": "true" }, "c")).toEqual(["the checkers differ in rule.sh"]);
+  expect(await warningsAfter({ "p/s.sh": "cat # edited", "p/gen.sh": "#", "p/notes.md": "new" }, "b")).toEqual([]);
+  expect(await warningsAfter({ "p/data/weights.txt": "2" }, "w")).toEqual(["the checkers differ in data/weights.txt"]);
+  expect(await warningsAfter({ "p/rule.sh": "true", "p/data/weights.txt": "1" }, "c")).toEqual([
+    "the checkers differ in rule.sh",
+  ]);
 });

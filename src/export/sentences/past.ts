@@ -32,18 +32,17 @@ export function runBeforeSentences({ record, past }: Analysis, name: SolverNamer
 
 export function bestValueSentences({ past }: Analysis, name: SolverNamer): Sentence[] {
   if (!past) return [];
-  const { runs, apart, newBest, firstValues, leader } = past;
+  const { runs, apart, changedFile, newBest, firstValues, leader } = past;
   const found = compact(
     (runs > 0 || firstValues === 0) && `${newBest > 0 ? counted(newBest, "new best value") : "no new best value"}`,
     firstValues > 0 && `the first value on ${counted(firstValues, "instance")}`,
   );
   const ratio = `${name(leader.solver)} is at ${NUMBER_FORMATS.relative(leader.relative ?? 0)} of the best values`;
+  const other = changedFile ? `another version of the checker's ${changedFile}` : "another checker or objective";
   const texts = compact(
     `${ratio}, and the run has ${listed(found)}.`,
     // Once a run like this one exists, the change of checker or objective is no news.
-    runs === 0 &&
-      apart > 0 &&
-      `${counted(apart, "earlier run does", "earlier runs do")} not count, for another checker or objective.`,
+    runs === 0 && apart > 0 && `${counted(apart, "earlier run does", "earlier runs do")} not count, for ${other}.`,
   );
   return texts.map((text) => ({ text }));
 }
@@ -62,7 +61,8 @@ export function worstRows(record: RunRecord, worst: WorstTask[]): WorstTaskRow[]
   return worst.map(({ result, ...figures }) => ({ ...describe(result), ...figures }));
 }
 
-export function pastSummary(record: RunRecord, { before, leader, worst, ...counts }: PastFindings): PastSummary {
+export function pastSummary(record: RunRecord, past: PastFindings): PastSummary {
+  const { before, leader, worst, changedFile: _, ...counts } = past;
   const changes = before?.changes.map((change) => ({
     solver: change.solver,
     baseline: change.baseline,
