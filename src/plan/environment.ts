@@ -1,5 +1,5 @@
 // The environment that programs inherit. Nothing shows which variables a program reads, so a change to any of them
-// counts, except to those that differ between logins, terminals and jobs. docs/resuming.md has the same list.
+// counts, except to those that differ between logins, terminals and jobs. docs/reference/read-sets.md lists them.
 import { digest, loadCrypto } from "../core/digest.ts";
 import { isSecretName } from "../core/secrets.ts";
 import type { EnvironmentDigests } from "../record/entries.ts";

@@ -34,6 +34,6 @@ test("a path into the project moves with it, and two runs never have the same di
 });
 
 test("the docs list the variables that do not count", () => {
-  const listed = /```text\n(_ PATH[^`]*)```/.exec(readFileSync(`${ROOT}/docs/resuming.md`, "utf8"))?.[1];
+  const listed = /```text\n(_ PATH[^`]*)```/.exec(readFileSync(`${ROOT}/docs/reference/read-sets.md`, "utf8"))?.[1];
   expect(listed?.trim().split(/\s+/)).toEqual(IGNORED_VARIABLES);
 });
