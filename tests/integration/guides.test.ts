@@ -41,7 +41,7 @@ test.for([
   { guide: "experiments", outputs: 5, programs: ["python3", "cadical", "picosat"], mask: lessConclusions },
   { guide: "tuning", outputs: 2, programs: ["g++", "python3"], mask: lessConclusions },
 ])(
-  "$guide.md works as it stands, with the output that it shows",
+  "the guide $guide works as it stands, with the output that it shows",
   SLOW,
   ({ guide, outputs, programs, mask }, context) => {
     needs(context, ...programs);
