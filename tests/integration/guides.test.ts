@@ -38,7 +38,7 @@ test.for([
   { guide: "problems", outputs: 4, programs: [] },
   { guide: "library", outputs: 2, programs: [] },
   { guide: "benchmarking", outputs: 3, programs: [] },
-  { guide: "experiments", outputs: 5, programs: ["python3", "cadical", "picosat"], mask: lessConclusions },
+  { guide: "experiments", outputs: 6, programs: ["python3", "cadical", "picosat"], mask: lessConclusions },
   { guide: "tuning", outputs: 2, programs: ["g++", "python3"], mask: lessConclusions },
 ])(
   "the guide $guide works as it stands, with the output that it shows",
