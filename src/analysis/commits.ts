@@ -40,7 +40,7 @@ export interface CommitLine {
  */
 export function revisionLines({ variants }: RunRecord): number[][] {
   const lineKey = (spec: VariantSpec): string =>
-    JSON.stringify([spec.revision?.solver ?? baseSolverLabel(spec), spec.params]);
+    JSON.stringify([spec.revision?.solver ?? baseSolverLabel(spec), { ...spec.params, ...spec.revision?.inPlaceOf }]);
   const lines = groupBy(variants.keys(), (variant) => lineKey(variants[variant]));
   // A commit may have joined the run after a later one.
   const placeInLine = (variant: number): number => variants[variant].revision?.place ?? Number.MAX_SAFE_INTEGER;
@@ -92,8 +92,12 @@ export function buildCommitLines(comparer: VariantComparer): CommitLine[] {
     const first = variants[line[0]];
     const { solver } = built[0].revision;
     const unbuilt = (start.unbuilt ?? []).filter((revision) => revision.solver === solver);
+    // The line is named by the values that all its commits have.
+    const shared = Object.entries(first.params ?? {}).flatMap(([name, value]) =>
+      line.every((variant) => variants[variant].params?.[name] === value) ? `${name}=${value}` : [],
+    );
     return {
-      solver: solver + first.label.slice(baseSolverLabel(first).length),
+      solver: shared.length > 0 ? `${solver}[${shared.join(",")}]` : solver,
       points: [
         ...built,
         ...unbuilt.map((revision) => ({ revision, reason: revision.reason, isMissing: revision.isMissing })),

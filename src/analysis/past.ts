@@ -122,10 +122,13 @@ function matchWithRunBefore(record: RunRecord, { record: old, partners }: NonNul
   const variantsByLabel = (run: RunRecord): Map<string, number> =>
     new Map(run.variants.map(({ label }, variant) => [label, variant]));
   const [before, after] = [old, record].map(variantsByLabel);
+  // An instance's seeds are averaged, so where the runs have none in common, they can pair in their order.
+  const hasSharedSeed = record.seeds.some((seed) => old.seeds.includes(seed));
+  const oldSeeds = hasSharedSeed ? record.seeds : record.seeds.map((_, at) => old.seeds[at % old.seeds.length]);
   return pairSolvers(workingLabels(old), workingLabels(record)).map(([baseline, solver]) => {
     const pairs = partners.flatMap((partner, instance) =>
-      record.seeds.map((seed) => [
-        partner >= 0 && old.results.get({ instance: partner, variant: before.get(baseline) ?? 0, seed }),
+      record.seeds.map((seed, at) => [
+        partner >= 0 && old.results.get({ instance: partner, variant: before.get(baseline) ?? 0, seed: oldSeeds[at] }),
         record.results.get({ instance, variant: after.get(solver) ?? 0, seed }),
       ]),
     );

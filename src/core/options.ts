@@ -1,6 +1,7 @@
 // What follows from the table of options: their types, defaults, limits, batch file keys and replay words.
 
 import { SolvepoolError } from "./errors.ts";
+import { without } from "./lists.ts";
 import { type CommandName, OPTIONS, type Option } from "./option-table.ts";
 import { parseFeatures } from "./option-values.ts";
 import { listed } from "./words.ts";
@@ -55,6 +56,8 @@ export interface Request extends CommandOptions<"run" | "bench" | "tune", never>
   projectFile?: string;
   /** For `tune`: the parameters to which the project file gives one value, which make the setting to beat. */
   savedParams?: Record<string, string>;
+  /** For other commands: the names of those that nothing has overridden. A revision has its own values of them. */
+  projectParams?: string[];
 }
 
 export const hasRevisions = ({ against = [], commits }: Partial<Request>): boolean =>
@@ -214,5 +217,6 @@ export function overrideRequest<T extends Partial<Request>>(base: T, overrides: 
   ];
   const kept = Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T;
   const feature = base.feature && overrides.feature && overrideFeatures(base.feature, overrides.feature);
+  if (kept.projectParams) kept.projectParams = without(kept.projectParams, Object.keys(overrides.params ?? {}));
   return withOverrides(kept, { ...overrides, ...(feature && { feature }) });
 }

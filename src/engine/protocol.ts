@@ -109,6 +109,8 @@ export interface Revision {
   place: number;
   /** The choice that selects this solver in the working tree. */
   choice: Exclude<SolverChoice, string>;
+  /** Today's values of the parameters for which the revision has its own. */
+  inPlaceOf?: Record<string, string>;
 }
 
 /** What tells the solvers of a run apart. */

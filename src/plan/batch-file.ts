@@ -214,8 +214,8 @@ function projectSettings(shared: Partial<Request>, command: BatchCommand): Parti
       ? WORK_OPTIONS.filter(([key, { help }]) => !help.stress && !ALSO_FOR_STRESS.includes(key))
       : refusedOptions(command);
   const settings = { ...shared, ...Object.fromEntries(untaken.map(([key]) => [key, undefined])) };
-  if (command !== "tune") return settings;
   const savedParams = singleValues(shared.params);
+  if (command !== "tune") return { ...settings, projectParams: Object.keys(savedParams) };
   const swept = Object.entries(shared.params ?? {}).filter(([name]) => !Object.hasOwn(savedParams, name));
   return { ...settings, savedParams, params: Object.fromEntries(swept) };
 }

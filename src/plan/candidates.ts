@@ -62,6 +62,8 @@ export interface Candidate extends SweptSolver {
   /** The problem of a built-in solver. */
   problem?: string;
   revision?: Revision;
+  /** For a revision: the values that its own project file gives to parameters. */
+  ownValues?: VariantValues;
   patterns?: PatternOverrides;
   withValues(values: VariantValues): Promise<ChosenSolver> | ChosenSolver;
 }

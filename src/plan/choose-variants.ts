@@ -74,10 +74,16 @@ export async function chooseVariants(
   sweep.requireSound(candidates);
   const known = new Map<string, VariantSpec & PlanningNotes>();
   const addVariant = async (candidate: Candidate, given: VariantValues): Promise<VariantSpec & PlanningNotes> => {
-    const { label, revision, patterns, takes, withValues } = candidate;
-    const values = Object.fromEntries(
-      takes.filter((name) => Object.hasOwn(given, name)).map((name) => [name, given[name]]),
-    );
+    const { label, patterns, takes, withValues, ownValues = {} } = candidate;
+    const taken = Object.keys(given).filter((name) => takes.includes(name));
+    const pick = (names: string[], from: VariantValues): VariantValues =>
+      Object.fromEntries(takes.flatMap((name) => (names.includes(name) ? [[name, from[name]]] : [])));
+    const values = pick(taken, { ...given, ...ownValues });
+    const replaced = taken.filter((name) => values[name] !== given[name]);
+    const revision = candidate.revision && {
+      ...candidate.revision,
+      inPlaceOf: replaced.length > 0 ? pick(replaced, given) : undefined,
+    };
     const variant = asVariantSpec(
       withParameterLabel({ ...(await withValues(values)), label, revision, patterns }, values),
     );

@@ -83,8 +83,11 @@ function findHeadings({ rows, heading, lines, nameColumn }: InstanceTable): stri
   throw new SolvepoolError("it has no row of headings, such as instance,size,family");
 }
 
+const withoutPercent = (cell: string): string => cell.replace(/\s?%$/, "");
+
 /** The decimal mark that some cell proves, as 0,25 does and 1,250 does not. */
-function findDecimalMark(cells: string[]): "," | "." | undefined {
+function findDecimalMark(written: string[]): "," | "." | undefined {
+  const cells = written.map(withoutPercent);
   if (cells.some(hasDecimalComma)) return ",";
   return cells.some((cell) => hasDecimalComma(withMarksSwapped(cell))) ? "." : undefined;
 }
@@ -93,14 +96,14 @@ const IN_THOUSANDS = /^[+-]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d+)?$/;
 
 /** Reads a number as a spreadsheet shows it. Without a known decimal mark, 1,250 may be either of two, and is not read. */
 function readNumber(cell: string, mark: "," | "." | undefined): number | undefined {
-  const text = (mark === "," ? withMarksSwapped(cell) : cell).replace("−", "-");
+  const text = withoutPercent(mark === "," ? withMarksSwapped(cell) : cell).replace("−", "-");
   const isGrouped = IN_THOUSANDS.test(text) && (mark !== undefined || !/^[^,]*,\d{3}$/.test(text));
   return parseDecimal(isGrouped ? text.replace(/[,'’\s]/g, "") : text);
 }
 
 export function parseFeatureTable(text: string, instances: string[], cwd: string): Feature[] {
   const table = parseInstanceTable(text.split(/\r\n?|\n/), instances, cwd);
-  const { rows, lines, nameColumn, refusal } = table;
+  const { rows, lines, nameColumn, delimiter, refusal } = table;
   if (lines.length === 0) throw new SolvepoolError(`no row names an instance of the run, such as ${instances[0]}`);
   const headings = findHeadings(table);
   if (headings.length > MOST_FEATURES) throw new SolvepoolError(`it has over ${MOST_FEATURES} columns`);
@@ -115,7 +118,10 @@ export function parseFeatureTable(text: string, instances: string[], cwd: string
       lineOfInstance.set(instance, line);
     }
   }
-  const tableMark = findDecimalMark(lines.flatMap((line) => rows[line].toSpliced(nameColumn, 1)));
+  // A spreadsheet that has a decimal comma seldom sets cells apart by commas too.
+  const tableMark =
+    findDecimalMark(lines.flatMap((line) => rows[line].toSpliced(nameColumn, 1))) ??
+    (delimiter === "," ? "." : undefined);
   return headings.flatMap((name, column) => {
     if (column === nameColumn || name === "") return [];
     const cells = Array.from(instances, (_, instance) => rows[lineOfInstance.get(instance) ?? -1]?.[column] ?? "");

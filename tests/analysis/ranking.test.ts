@@ -98,7 +98,7 @@ test.each([
     reason: "measures disagree",
   });
   expect(report.conclusion).toContain(
-    `the measures disagree: a ranks first by its total, but b is better on ${counts}`,
+    `the measures disagree: a ranks first on the whole, but b is better on ${counts}`,
   );
 });
 

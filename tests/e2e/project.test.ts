@@ -117,6 +117,29 @@ test("a quick try on one instance is not the run before, and a run outside repor
   expect((await box.cli("run in/0.in")).stderr).toContain("does not read solvepool.json");
 });
 
+test("a revision runs with the params of its own project file, unless a flag gives them", async (context) => {
+  needs(context, "git");
+  const settings = (k: number) => ({ solvers: [{ label: "s", cmd: "./solve.sh {k}" }], params: { k } });
+  const withK = (k: number) => ({ "solvepool.json": JSON.stringify({ ...SETTINGS, ...settings(k) }) });
+  const box = project(settings(100), 3).write({ ...solver("k"), ".gitignore": "reports" });
+  const first = box.commit();
+  box.commit({ "notes.txt": "" });
+  box.commit(withK(200));
+  box.write(withK(300));
+  const gain = async (flags: string) => (await box.json(`run --against HEAD ${flags}`.trim())).changes;
+  expect(await gain("")).toMatchObject([{ baseline: "s@HEAD[k=200]", objectiveChange: expect.closeTo(0.5) }]);
+  expect(await gain("--param k=300")).toMatchObject([{ baseline: "s@HEAD[k=300]", objectiveChange: 0 }]);
+  const { stdout } = await box.cli(`run --commits ${first}..HEAD`);
+  expect(stdout).toMatch(/^s at each commit:.*1 commit is left out.*score that is 100% better/s);
+});
+
+test("a run that takes up seeds is still compared with the run before", async () => {
+  const box = project();
+  await box.cli("run");
+  const { past } = await box.write(solver("200 + 2 * n")).json(["run", "--cmd", "./solve.sh {seed}", "--seeds", "2"]);
+  expect(past.before.changes).toMatchObject([{ objective: { conclusion: "better" } }]);
+});
+
 test("compare pairs a project's instances by their contents", async () => {
   const box = project({}, 3);
   await box.cli("run");

@@ -25,6 +25,8 @@ test.each([
 test.each([
   ['name,size,share\n1,"1,200",0.5\n2,"−3,000.5",1', [1200, -3000.5]],
   ["name;size;share\n1;1.200;0,5\n2;1,200;1", [1200, 1.2]],
+  ['name,size\n1,"1,736"\n2,980', [1736, 980]],
+  ["name;size\n1;7,4 %\n2;12%", [7.4, 12]],
   ["name;size\n1;1 200\n2;1,000,000", [1200, 1e6]],
   ["name;size\n1;1,200\n2;1.200", ["1,200", 1.2]],
 ])("the numbers of %j are read by the decimal mark that the table shows", (text, sizes) => {

@@ -129,6 +129,9 @@ function summaryTable(
       ...options,
       importance,
       notes: [
+        compared.length === 1 &&
+          rows.some(({ solved, tasks }) => solved < tasks) &&
+          "The change covers what both sides solved, but the conclusion also counts failures.",
         shown.length > 1 &&
           `The solvers' columns have their ${figure}${compared.length === 1 ? `, and the change is that of ${compared[0]}` : ""}.`,
       ],

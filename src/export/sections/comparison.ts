@@ -13,6 +13,7 @@ import { distinctValues, SOLVER, signedChange } from "./columns.ts";
 import { comparisonTable } from "./speedups.ts";
 
 const TASKS_LISTED = 10;
+const UNPAIRED_LISTED = 3;
 
 function changedVerdictList({ changedVerdicts: tasks }: GatedComparison): List | undefined {
   const items = tasks
@@ -33,7 +34,7 @@ function unpairedList(title: string, tasks: TaskName[], { changes }: RunComparis
     ...compact(solvers.length > 0 && `every task of ${listedBriefly(solvers)}`),
     ...without(tasks, lone).map(taskLabel),
   ];
-  const items = titles.slice(0, TASKS_LISTED).map((text) => ({ title: text }));
+  const items = titles.slice(0, UNPAIRED_LISTED).map((text) => ({ title: text }));
   return list(items, { title: `${title} (${formatThousands(tasks.length)})`, total: titles.length, source: "--json" });
 }
 

@@ -77,7 +77,7 @@ function runsTable(
       problemColumn(rows),
       ["solver", "solver", ({ solver }) => solver, { isOptional: hasOneSolver }],
       [SOLVED[0], SOLVED[1], SOLVED[2], { isOptional: !hasFailures }],
-      [`mean ${objective?.name}`, "value", ({ mean }) => mean, { isOptional: !hasOneSolver && hasFailures }],
+      [`mean ${objective?.name}`, "value", ({ mean }) => mean, { isOptional: !hasOneSolver }],
       ["relative", "relative", (row) => row.relative, { note: ABOUT_RELATIVE }],
       hasTimes && ["median", "time", ({ medianMs }) => medianMs],
       hasTimes && ["total", "time", ({ totalMs }) => totalMs, { isOptional: true }],

@@ -23,7 +23,7 @@ export function runBeforeSentences({ record, past }: Analysis, name: SolverNamer
   return changes.slice(0, SOLVERS_NAMED).map((change): Sentence => {
     const { solver, baseline, tasks, solved } = change;
     const old = solver === baseline ? before : `${name(baseline)} in ${before}`;
-    if (tasks === 0 && record.finished) return { text: `${name(solver)} has no seed in common with ${old}.` };
+    if (tasks === 0 && record.finished) return { text: `${name(solver)} has no task in common with ${old}.` };
     const isPartial = tasks > 0 && tasks < record.instanceCount * record.seeds.length;
     const scope = isPartial ? `, on the ${counted(solved.instances, "instance")} that both have` : "";
     return { text: `Against ${old}${scope}, ${name(solver)} ${changeClauses(change)}.`, tone: changeTone(change) };

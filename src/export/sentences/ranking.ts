@@ -55,7 +55,7 @@ function doubtClauses(first: Row, others: Row[]): string[] {
       return `the lead over ${names} is within the margin of ${formatShare(contrast.measure.margin)}, in which noise can decide`;
     if (reason === "noisy timings") return `the timings are too noisy to tell${from}`;
     if (reason === "measures disagree")
-      return `the measures disagree: ${first.solver} ranks first by its total, but ${rows[0].solver} is better on ${formatThousands(won)} of the ${counted(won + lost, "instance")} on which they differ`;
+      return `the measures disagree: ${first.solver} ranks first on the whole, but ${rows[0].solver} is better on ${formatThousands(won)} of the ${counted(won + lost, "instance")} on which they differ`;
     return `${reason === "mixed results" ? "the results are mixed, and " : ""}${counted(instances, "instance is", "instances are")} not enough to tell${from}`;
   });
 }

@@ -2,9 +2,10 @@
 // other.
 
 import { lstatSync, realpathSync } from "node:fs";
-import { dirname, join, parse, resolve } from "node:path";
+import { basename, dirname, join, parse, resolve } from "node:path";
 import { attempt, BuildError, SolvepoolError, tryTo, withErrorPlaceAsync } from "../../core/errors.ts";
 import { findUpwards, isFile, isFolder } from "../../core/files.ts";
+import { without } from "../../core/lists.ts";
 import { usableCores } from "../../core/machine.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
 import { isWithin, originalPath, pathAndAncestors } from "../../core/paths.ts";
@@ -105,6 +106,24 @@ async function withHelpersIn(today: () => Promise<Copy>, request: Request): Prom
   [built.checker, built.checkerCwd] = inCopy(checker, request.checkerCwd);
   [built.oracle, built.oracleCwd] = inCopy(oracle, request.oracleCwd);
   return built;
+}
+
+/** A project's setting is part of its code, so a revision runs with the `params` of its own project file. */
+async function readOwnValues(
+  copy: Copy,
+  choice: Choice,
+  { cwd, projectFile: todays, projectParams = [] }: Request,
+): Promise<{ projectFile?: string; ownValues?: Record<string, string> }> {
+  const names = without(projectParams, Object.keys(choice.params ?? {}));
+  const projectFile = todays !== undefined && names.length > 0 ? copy.locate(resolve(cwd, todays)) : undefined;
+  if (!projectFile || !isFile(projectFile)) return { projectFile };
+  const { readSavedParams } = await import("../batch-file.ts");
+  try {
+    const saved = Object.entries(readSavedParams(basename(projectFile), dirname(projectFile)));
+    return { projectFile, ownValues: Object.fromEntries(saved.filter(([name]) => names.includes(name))) };
+  } catch (error) {
+    throw error instanceof SolvepoolError ? new BuildError(error.message) : error;
+  }
 }
 
 /** The run's progress listener and signal, and the `earlier` invocation if one is resumed. */
@@ -260,7 +279,9 @@ export class Revisions {
       options.onProgress?.({ ...progress });
       try {
         const copy = await this.copies.get(commit.commit);
-        return { revision, copy, candidate: await buildSolverIn(copy, choice, `${label}@${commit.name}`, scope) };
+        const candidate = await buildSolverIn(copy, choice, `${label}@${commit.name}`, scope);
+        const { projectFile, ownValues } = await readOwnValues(copy, choice, this.request);
+        return { revision, copy, projectFile, candidate: { ...candidate, ownValues } };
       } catch (error) {
         if (!(error instanceof SolvepoolError)) throw error;
         if (error instanceof MissingSolverError)

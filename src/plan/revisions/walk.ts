@@ -13,8 +13,8 @@ import type { Copy } from "./copy.ts";
 import type { EarlierVersion } from "./lineage.ts";
 import { LOCK_NAMES } from "./packages.ts";
 
-/** A solver at one revision, with the copy that it was built in. */
-export type BuiltRevision = EarlierVersion & { copy?: Copy };
+/** A solver at one revision, with the copy that it was built in, and the file there that may give it parameters. */
+export type BuiltRevision = EarlierVersion & { copy?: Copy; projectFile?: string };
 
 /** What a solver depends on at one commit. Paths are relative to `root`, the root of its copy. */
 interface Dependencies {
@@ -32,7 +32,7 @@ interface Dependencies {
 
 /** Returns undefined if the dependencies are unknown, because the solver did not build or was not observed. */
 async function findDependencies(
-  { candidate, copy }: BuiltRevision,
+  { candidate, copy, projectFile }: BuiltRevision,
   byTasks: string[] | undefined,
 ): Promise<Dependencies | undefined> {
   if (!candidate || !copy || !byTasks || copy.trail?.isObserved === false) return undefined;
@@ -44,7 +44,10 @@ async function findDependencies(
   const planned = [...sets.flatMap(({ files }) => [...files.keys()]), ...(trail?.inside ?? [])];
   // The files that commands name are included, so that most commits that count are known before any task has run.
   const named = specs.flatMap((spec) => (spec.kind === "program" ? filesNamedIn(spec.command) : []));
-  const read = [...planned, ...named, ...byTasks].flatMap((path) => [path, resolveLinks(path)]);
+  const read = [...planned, ...named, ...byTasks, ...(projectFile ? [projectFile] : [])].flatMap((path) => [
+    path,
+    resolveLinks(path),
+  ]);
   const all = inCopy(read).flatMap(pathAndAncestors);
   const listed = inCopy([...sets, trail].flatMap((set) => set?.listed ?? []));
   return {
