@@ -15,7 +15,7 @@ import { asChoice, batchFileKey, flagName, type Request, WORK_OPTIONS } from "..
 import { NO_VARIANT, printedMetric, type Result } from "../core/result.ts";
 import { exactDuration, exactSize } from "../core/units.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { parameterInFile } from "../plan/batch-file.ts";
+import { parameterInFile } from "../plan/batch-format.ts";
 import { PROJECT_FILE } from "../plan/project-file.ts";
 import type { RunRecord } from "../record/record.ts";
 import { oneByOne } from "../schedule/driver.ts";

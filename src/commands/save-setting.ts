@@ -11,7 +11,8 @@ import { formatSetting } from "../core/words.ts";
 import { PARAMS_PLACEHOLDER } from "../engine/protocol.ts";
 import type { RunView } from "../export/report.ts";
 import { writeAtomically } from "../journal/output-files.ts";
-import { parameterInFile, readRunSettings, readSavedParams } from "../plan/batch-file.ts";
+import { readRunSettings } from "../plan/batch-file.ts";
+import { parameterInFile, readSavedParams } from "../plan/batch-format.ts";
 import type { Workload } from "../plan/workload.ts";
 
 type Setting = Record<string, string>;

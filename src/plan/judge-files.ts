@@ -9,7 +9,6 @@ import { MIB } from "../core/units.ts";
 import { type CheckerSpec, hasCode, type Plan, type ProblemSpec, type SolverSpec } from "../engine/protocol.ts";
 import { isPartOfProgram } from "./languages.ts";
 import { filesNamedIn } from "./programs.ts";
-import type { Tree } from "./project-tree.ts";
 
 const LARGEST_SOURCE = MIB;
 
@@ -34,7 +33,11 @@ function namesIn(path: string): Set<string> {
 }
 
 /** A file that a solver's command names is that solver's, since a checker may well have a word such as `main`. */
-export function findJudgeFiles(plan: Plan, solvers: SolverSpec[], listTree: () => Tree): string[] | undefined {
+export function findJudgeFiles(
+  plan: Plan,
+  solvers: SolverSpec[],
+  listTree: () => { files: string[] },
+): string[] | undefined {
   const parts = [plan.checker, plan.problem].filter(hasCode);
   const tree = parts.length > 0 ? attempt(listTree) : undefined;
   if (!tree) return undefined;

@@ -32,7 +32,7 @@ import {
 import type { BestValues, Feature, SearchProgress, TuningSpec } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { Assumptions } from "./assumptions.ts";
-import type { BatchCommand } from "./batch-file.ts";
+import type { BatchCommand } from "./batch-format.ts";
 import type { Step } from "./build-step.ts";
 import { companionFinder, findTestFiles } from "./discover/companions.ts";
 import { type Discovery, discover, readInstanceHead } from "./discover/discover.ts";

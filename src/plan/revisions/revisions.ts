@@ -117,7 +117,7 @@ async function readOwnValues(
   const names = without(projectParams, Object.keys(choice.params ?? {}));
   const projectFile = todays !== undefined && names.length > 0 ? copy.locate(resolve(cwd, todays)) : undefined;
   if (!projectFile || !isFile(projectFile)) return { projectFile };
-  const { readSavedParams } = await import("../batch-file.ts");
+  const { readSavedParams } = await import("../batch-format.ts");
   try {
     const saved = Object.entries(readSavedParams(basename(projectFile), dirname(projectFile)));
     return { projectFile, ownValues: Object.fromEntries(saved.filter(([name]) => names.includes(name))) };
