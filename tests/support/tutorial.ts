@@ -23,8 +23,14 @@ const lessFigures = (text: string) =>
     .replace(/, [\d.]+ MB\b/gm, "")
     .replace(/ +/g, " ");
 
+/** A ranking about fills the screen, so whether its column `n` has room depends on the digits of its times. */
+const RANKED_SIZES = /(?<=^rank solver solved) n\b|(?<=^ # \S+ #\/#) #–#/gm;
+
 /** Where a search, a random seed or a race decides, any number may differ. */
-const lessNumbers = (text: string) => lessFigures(text).replace(/[+-]?\d[\d.,]*(?<![.,])(e\+\d+)?|[+-]#/g, "#");
+const lessNumbers = (text: string) =>
+  lessFigures(text)
+    .replace(/[+-]?\d[\d.,]*(?<![.,])(e\+\d+)?|[+-]#/g, "#")
+    .replace(RANKED_SIZES, "");
 
 /** Where few or short tasks are compared, what is sure in one run may not be in the next, and rows change places. */
 export const lessConclusions = (text: string) =>
