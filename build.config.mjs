@@ -100,13 +100,14 @@ const quickToStart = {
   lineLimit: 200,
   define: { "import.meta.url": "ownUrl" },
 };
-await buildWithNotices("dist/module-host.cjs", {
-  ...quickToStart,
-  entryPoints: ["workers/module-host.ts"],
-  alias: { "es-module-lexer/js": "./node_modules/es-module-lexer/dist/lexer.asm.js" },
-  outExtension: { ".js": ".cjs" },
-  banner: { js: starter },
-});
+for (const host of ["module-host", "counting-host"])
+  await buildWithNotices(`dist/${host}.cjs`, {
+    ...quickToStart,
+    entryPoints: [`workers/${host}.ts`],
+    alias: { "es-module-lexer/js": "./node_modules/es-module-lexer/dist/lexer.asm.js" },
+    outExtension: { ".js": ".cjs" },
+    banner: { js: starter },
+  });
 
 const PISCINA_FOLDER = `const piscinaFolder = require("node:path").join(__filename, "../piscina");`;
 await buildWithNotices("dist/piscina/worker.js", {

@@ -17,7 +17,11 @@ export async function handle({ chunk, slot, closing: memory }: ThreadRequest): P
   const { problem, checker, generator } = chunk.plan;
   const solvers = [...chunk.variants.values(), oracleSpec(chunk.plan)];
   const hasChildren =
-    checker || generator || problem.kind === "module" || solvers.some((solver) => solver && solver.kind !== "builtin");
+    chunk.timing?.counting ||
+    checker ||
+    generator ||
+    problem.kind === "module" ||
+    solvers.some((solver) => solver && solver.kind !== "builtin");
   if (!holdsClosing && hasChildren) {
     holdsClosing = true;
     void closing.onShutdown((await import("../src/engine/processes/supervisor.ts")).endChildren);

@@ -1,6 +1,7 @@
 // Turns a benchmark's timed repeats into speed-ups, growth with n, and the facts that reports warn of.
 
 import { groupBy, sum } from "../core/lists.ts";
+import { INSTRUCTIONS } from "../core/result.ts";
 import { isSuccess } from "../core/verdict.ts";
 import { disqualifies } from "../engine/verdict-rules.ts";
 import { NOISE_MARGIN } from "../stats/intervals.ts";
@@ -51,6 +52,7 @@ export function comparisonRows(
     instances: contrast?.instances ?? 0,
     ...contrastSpeedup(isDisqualified ? undefined : contrast),
     conclusion: isDisqualified ? "disqualified" : speedConclusion(contrast),
+    ...(time.clock && { measure: INSTRUCTIONS }),
   });
   return [toRow(ALL_GROUPS, time), ...groups.map((group) => toRow(group, timeByGroup.get(group)))];
 }
@@ -84,7 +86,7 @@ function findLeastTotal(
 }
 
 function analyseProblem(comparer: VariantComparer, problem: string, entrants: Entrant[]): ProblemBenchmark {
-  const { start, variants } = comparer.record;
+  const { start, plan, variants } = comparer.record;
   const wanted = entrants.find(({ solver }) => solver === start.baseline) ?? entrants[0];
   const baseline = [wanted, ...entrants].find(({ disqualified }) => !disqualified) ?? wanted;
   const rows = new Map(entrants.map((entrant) => [entrant, compareWith(comparer, baseline, entrant)]));
@@ -97,19 +99,19 @@ function analyseProblem(comparer: VariantComparer, problem: string, entrants: En
     entrants,
     comparisons: [...rows.values()].flat(),
     lead: second ? compareWith(comparer, second, first) : [],
-    leastTotal: second && findLeastTotal(comparer, timed, first),
+    leastTotal: second && !plan.counter ? findLeastTotal(comparer, timed, first) : undefined,
     growth: fitBenchmarkGrowth(comparer, entrants),
     programsAmongCalls: programs.length < timed.length ? programs.map(({ solver }) => solver) : [],
   };
 }
 
 export function analyseBenchmark(comparer: VariantComparer, allSeries: Series[]): Benchmark {
-  const { samples, start } = comparer.record;
+  const { samples, speeds, start } = comparer.record;
   const resultsBySeries = groupBy(comparer.record.results.all(), ({ variant, problem }) => `${variant} ${problem}`);
   const toEntrant = (series: Series): Entrant => {
     const results = resultsBySeries.get(`${series.variant} ${series.problem}`) ?? [];
     const disqualified = results.some(({ verdict }) => disqualifies(verdict, start.allowTimeouts));
-    const timed = results.filter((result) => isSuccess(result.verdict) && samples.isComplete(result));
+    const timed = results.filter((result) => isSuccess(result.verdict) && speeds.isComplete(result));
     return { ...series, disqualified, results, timed };
   };
   return {

@@ -7,9 +7,10 @@ import type { RunRecord } from "../record/record.ts";
 import { mean } from "../stats/describe.ts";
 import { RISK } from "../stats/intervals.ts";
 import { addReading, type Contrast, computeContrast, type Readings } from "./contrast.ts";
+import { findCountFlaw, withClock } from "./counts.ts";
 import { differentAnswersPredicate } from "./disagreements.ts";
 import { haveSameJudge } from "./judges.ts";
-import { objectiveMeasure, REPEATED_TIME, type ReadableMeasure, SINGLE_TIME, SOLVED } from "./measures.ts";
+import { COUNTED, objectiveMeasure, REPEATED_TIME, type ReadableMeasure, SINGLE_TIME, SOLVED } from "./measures.ts";
 import { isStarved } from "./starvation.ts";
 import type { Flaw } from "./types.ts";
 
@@ -33,7 +34,10 @@ export interface Change {
   /** How many tasks both sides solved, with a value of the objective on the old side only. */
   lostValues: number;
   solved: Contrast;
-  /** This contrast and the following ones cover only the tasks that both sides solved. */
+  /**
+   * The contrast in speed: in time, or in instructions where both sides are from benchmarks that counted. It and the
+   * following ones cover only the tasks that both sides solved.
+   */
   time: Contrast;
   timeByGroup: Map<string, Contrast>;
   objective?: Contrast;
@@ -96,6 +100,22 @@ export function computeChange(
       flaw: disputed ?? (remembers.includes(true) ? "remembers" : undefined),
     });
   };
+  const countContrast = (all: Pair[], risk: number, clock: Contrast): Contrast => {
+    // A search has no epochs, so its instances are the trials.
+    const hasEpochs = time === REPEATED_TIME;
+    const tasks = all.filter((pair) => !hasEpochs || pair.every((task, side) => records[side].counts.isComplete(task)));
+    const [old, current] = sides(tasks).map((results, side) => records[side].counts.logTimes(results));
+    const flaws = sides(tasks).map((results, side) => findCountFlaw(records[side], results));
+    const counts = contrast(COUNTED, tasks, risk, {
+      epochs: hasEpochs && tasks.length > 0 ? [old, current] : undefined,
+      // Starvation does not change a count.
+      flaw: (clock.flaw === "starved" ? undefined : clock.flaw) ?? flaws.find(Boolean),
+    });
+    return withClock(counts, clock);
+  };
+  const isCounted = time === REPEATED_TIME && records.every(({ plan }) => plan.counter);
+  const speedContrast = (tasks: Pair[], risk: number): Contrast =>
+    isCounted ? countContrast(tasks, risk, timeContrast(tasks, risk)) : timeContrast(tasks, risk);
   const isTimed = (pair: Pair): boolean => pair.every((task, side) => records[side].samples.isComplete(task));
   const timed = time === REPEATED_TIME ? solved.filter(isTimed) : solved;
   const groups = groupBy(time === REPEATED_TIME || isSeparate ? timed : [], ([, { instance }]) =>
@@ -103,6 +123,11 @@ export function computeChange(
   );
   const isOtherJudge = !haveSameJudge(oldRun, run);
   const hasValue = (result: Result): boolean => printedMetric(result, objective?.name ?? "") !== null;
+  const speed = speedContrast(timed, risks.time);
+  const objectiveContrast = (measure: ReadableMeasure): Contrast =>
+    measure === COUNTED
+      ? countContrast(solved, risks.others, speed)
+      : contrast(measure, solved, risks.others, isOtherJudge ? { flaw: "checkers differ" } : {});
   return {
     ...names,
     tasks: pairs.length,
@@ -110,11 +135,11 @@ export function computeChange(
     changedVerdicts: pairs.filter(([old, current]) => old.verdict !== current.verdict),
     lostValues: solved.filter(([old, current]) => hasValue(old) && !hasValue(current)).length,
     solved: contrast(SOLVED, pairs, risks.others, { flaw: undefined }),
-    time: timeContrast(timed, risks.time),
+    time: speed,
     timeByGroup: new Map(
-      [...groups].map(([group, tasks]) => [group, timeContrast(tasks, groups.size > 1 ? risks.group : risks.time)]),
+      [...groups].map(([group, tasks]) => [group, speedContrast(tasks, groups.size > 1 ? risks.group : risks.time)]),
     ),
-    objective: objective && contrast(objective, solved, risks.others, isOtherJudge ? { flaw: "checkers differ" } : {}),
+    objective: objective && objectiveContrast(objective),
   };
 }
 

@@ -3,10 +3,10 @@
 import { groupBy } from "../core/lists.ts";
 import { baseSolverLabel, type Revision, type VariantSpec } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
-import { NOISE_MARGIN } from "../stats/intervals.ts";
 import { findSteps } from "../stats/steps.ts";
 import type { Change, VariantComparer } from "./changes.ts";
 import { type Contrast, isUnchanged, significantSign } from "./contrast.ts";
+import { COUNTED } from "./measures.ts";
 
 export interface CommitPoint {
   revision: Revision;
@@ -49,25 +49,38 @@ export function revisionLines({ variants }: RunRecord): number[][] {
     .map((line) => line.sort((a, b) => placeInLine(a) - placeInLine(b)));
 }
 
+/** `contrasts` have each point against the one before. Returns those at which the level steps, by their place. */
+function findStepsIn(contrasts: Contrast[]): { steps: Map<number, Contrast>; smallest: number } {
+  const table: number[][] = [];
+  for (const { trials } of contrasts) table.push(trials.map((log, epoch) => log + (table.at(-1)?.[epoch] ?? 0)));
+  const { steps, smallest } = findSteps(table, contrasts[0].measure === COUNTED);
+  const sure = [...steps].filter(([place, sign]) => {
+    const { flaw, estimate, measure } = contrasts[place];
+    return !flaw && sign * estimate > Math.log1p(measure.margin);
+  });
+  return { steps: new Map(sure.map(([place]) => [place, contrasts[place]])), smallest };
+}
+
 /**
  * Fills in each point's `speed` and `step`, and returns the line's resolution. Each commit is compared with the
  * previous timed commit on the tasks that they share, so a commit that solves fewer tasks can still be placed.
  */
 function fillInSpeeds(comparer: VariantComparer, points: (CommitPoint & { variant: number })[]): number | undefined {
-  const timed: { point: (typeof points)[0]; time: Contrast; logTimes: number[] }[] = [];
-  for (const point of comparer.record.samples.epochs > 1 ? points : []) {
-    const last = timed.at(-1);
-    const { time } = comparer.between((last?.point ?? point).variant, point.variant);
+  const { samples, speeds } = comparer.record;
+  const timed: { point: (typeof points)[0]; time: Contrast }[] = [];
+  for (const point of speeds.epochs > 1 ? points : []) {
+    const { time } = comparer.between((timed.at(-1)?.point ?? point).variant, point.variant);
     if (time.tasks === 0) continue;
-    timed.push({ point, time, logTimes: time.trials.map((log, epoch) => log + (last?.logTimes[epoch] ?? 0)) });
+    timed.push({ point, time });
     point.speed = comparer.between(timed[0].point.variant, point.variant).time;
   }
   if (timed.length < 2) return undefined;
-  const { steps, smallest } = findSteps(timed.map(({ logTimes }) => logTimes));
-  for (const [place, sign] of steps) {
-    const { point, time } = timed[place];
-    if (!time.flaw && sign * time.estimate > Math.log1p(NOISE_MARGIN)) point.step = time;
-  }
+  const { steps, smallest } = findStepsIn(timed.map(({ time }) => time));
+  // A step in time is named too, unless the counts step the same way.
+  const clocks = samples.epochs > 1 ? timed.flatMap(({ time }) => time.clock ?? []) : [];
+  for (const [place, clock] of clocks.length > 0 ? findStepsIn(clocks).steps : [])
+    if (clock.estimate * (steps.get(place)?.estimate ?? 0) <= 0) steps.set(place, clock);
+  for (const [place, step] of steps) timed[place].point.step = step;
   return Math.exp(smallest);
 }
 

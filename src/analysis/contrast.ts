@@ -58,6 +58,8 @@ export interface Contrast {
   conclusion: "better" | "worse" | "tie" | "inconclusive";
   reason?: Doubt;
   flaw?: Flaw;
+  /** For a contrast in instructions: the contrast of the same tasks in time. */
+  clock?: Contrast;
 }
 
 /**

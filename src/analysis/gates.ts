@@ -10,6 +10,7 @@ import { RISK } from "../stats/intervals.ts";
 import { type Change, type Pair, type Risks, VariantComparer } from "./changes.ts";
 import { revisionLines } from "./commits.ts";
 import { type Contrast, contrastGain } from "./contrast.ts";
+import { MARGIN_OF_SINGLE_TIMES } from "./measures.ts";
 
 /** The gates' thresholds as shares, so that 10% is 0.1. At least one is set. */
 export type Gates = Partial<Record<"failSlower" | "failWorse", number>>;
@@ -55,6 +56,19 @@ function applyThreshold(gate: keyof Gates, threshold: number, contrast: Contrast
   return { ...ruling, outcome: worst !== null && worst >= allowed ? "within" : "undecided" };
 }
 
+/**
+ * The ruling on the times of counted tasks, which need not prove anything. They fail the gate if they surely show a
+ * slowdown past the threshold, and block a pass if their estimate is past it by more than noise. The estimate of separate
+ * runs has the machine's drift in it, and blocks nothing.
+ */
+function applyToClock(threshold: number, clock: Contrast, group?: string): Ruling {
+  const ruling = applyThreshold("failSlower", Math.max(threshold, clock.measure.margin), clock, group);
+  if (ruling.outcome === "past") return ruling;
+  const noise = group === undefined ? clock.measure.margin : MARGIN_OF_SINGLE_TIMES;
+  const isSuspect = clock.trials.length > 0 && clock.estimate > Math.log1p(threshold + noise);
+  return { ...ruling, outcome: isSuspect ? "undecided" : "within" };
+}
+
 /** Orders verdicts from the worst: a fault, a limit or a spoiled task, an unchecked answer, an accepted answer. */
 function verdictRank({ verdict }: Pair[0]): number {
   if (verdict === "AC") return 3;
@@ -77,7 +91,10 @@ export function applyGates(change: Change, { failSlower, failWorse }: Gates): Ga
     rulings: [
       ...(failSlower === undefined
         ? []
-        : times.map(([group, time]) => applyThreshold("failSlower", failSlower, time, group))),
+        : times.flatMap(([group, time]) => [
+            applyThreshold("failSlower", failSlower, time, group),
+            ...(time.clock ? [applyToClock(failSlower, time.clock, group)] : []),
+          ])),
       ...(failWorse === undefined ? [] : [applyThreshold("failWorse", failWorse, change.objective)]),
     ],
   };

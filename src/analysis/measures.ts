@@ -1,12 +1,11 @@
 // The quantities in which two sides are compared. Time, processor time, memory, a metric and a score are all measures.
 
-import type { Result } from "../core/result.ts";
-import { TIME } from "../core/result.ts";
+import { INSTRUCTIONS, printedMetric, type Result, TIME } from "../core/result.ts";
 import { type Direction, isSolverFault, isSuccess, RESOURCE_METRICS, SCORE } from "../core/verdict.ts";
 import type { RunRecord } from "../record/record.ts";
 import { commonUnit } from "../record/units.ts";
 import { MIN_MEASURABLE_MS } from "../stats/describe.ts";
-import { NOISE_MARGIN } from "../stats/intervals.ts";
+import { COUNT_MARGIN, NOISE_MARGIN } from "../stats/intervals.ts";
 import type { RankedBy } from "./types.ts";
 
 /** This margin is wide: each task is timed once, and an instance's first solver meets colder caches than the next. */
@@ -65,8 +64,18 @@ export const SINGLE_TIME: ReadableMeasure = {
 /** The wall time of a benchmark's repeats. */
 export const REPEATED_TIME: ReadableMeasure = { ...SINGLE_TIME, margin: NOISE_MARGIN };
 
+/** The count under `--measure instructions`. It is a benchmark's measure of speed, and a search's objective. */
+export const COUNTED: ReadableMeasure = {
+  name: INSTRUCTIONS,
+  unit: "",
+  direction: "min",
+  margin: COUNT_MARGIN,
+  read: (_, result) => printedMetric(result, INSTRUCTIONS),
+};
+
 /** The measure for the objective of one or two runs, or else for their score. Returns undefined without either. */
 export function objectiveMeasure(records: RunRecord[]): ReadableMeasure | undefined {
+  if (records.every(({ plan, start }) => plan.counter && start.tuning)) return COUNTED;
   const objectives = records.flatMap((record) => runObjective(record) ?? []);
   const recordsWith = (name: string): RunRecord[] => records.filter(({ results }) => results.metricNames.has(name));
   if (objectives.length === 0 && recordsWith(SCORE).length === 0) return undefined;

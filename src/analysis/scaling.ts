@@ -44,7 +44,7 @@ export interface Growth {
 function benchmarkCurves(record: RunRecord, { timed, disqualified }: Entrant): Curves {
   const toCurve = (tasks: Result[]): SizedTime[] =>
     [...groupBy(tasks, ({ n = 0 }) => n)]
-      .map(([n, sameSize]) => ({ n, logMs: mean(record.samples.logTimes(sameSize)) }))
+      .map(([n, sameSize]) => ({ n, logMs: mean(record.speeds.logTimes(sameSize)) }))
       .sort((a, b) => a.n - b.n);
   const usable = disqualified ? [] : timed.filter(({ n = 0 }) => n > 0);
   const groups = [...groupBy(usable, ({ instance }) => record.instanceGroup(instance))];

@@ -97,11 +97,17 @@ export interface RankingRow extends Totals {
 }
 
 /** Why a contrast proves nothing, whatever its interval. */
-export type Flaw = "answers differ" | "checkers differ" | "starved" | "remembers";
+export type Flaw = "answers differ" | "checkers differ" | "starved" | "remembers" | "counts vary" | "work uncounted";
 
 /** Why a contrast shows neither side to be better. */
 export type Doubt =
-  Flaw | "nothing in common" | "too few instances" | "noisy timings" | "mixed results" | "within the margin";
+  | Flaw
+  | "nothing in common"
+  | "too few instances"
+  | "noisy timings"
+  | "mixed results"
+  | "within the margin"
+  | "times disagree";
 
 /** Why a ranking names no winner. */
 export type NoWinner =
@@ -135,6 +141,8 @@ export interface Comparison {
   ciLow: number | null;
   ciHigh: number | null;
   conclusion: "faster" | "slower" | "tie" | "inconclusive" | "disqualified";
+  /** Present where the speed-up is a ratio of instructions, and not of times. */
+  measure?: "instructions";
 }
 
 /** A group is undecided where no task is the solver's fault, but some were not run, not checked or not judged. */

@@ -34,6 +34,15 @@ function readComparableRun(folder: string, exports: Exports): RunRecord {
   return record;
 }
 
+/** One program runs other instructions on another processor, and that may differ by more than any change to its code. */
+function requireOneProcessor(runs: RunRecord[], folders: string[]): void {
+  const [old, current] = runs.map(({ plan }) => plan.counter?.processor);
+  if (old && current && old !== current)
+    throw new SolvepoolError(
+      `the instructions were counted on different processors: ${folders[0]} on ${old}, and ${folders[1]} on ${current}; count both sides on one machine, as bench --against does`,
+    );
+}
+
 /** Says why no task of one run pairs with a task of the other. */
 function noSharedTaskError({ onlyInOld, onlyInNew }: GatedComparison, changedInstances: string[]): SolvepoolError {
   if (changedInstances.length > 0)
@@ -72,6 +81,7 @@ export function compareFolders(
   }
   const old = readComparableRun(oldFolder, exports);
   const current = withFeatures(readComparableRun(newFolder, exports), newFolder, options);
+  requireOneProcessor([old, current], [oldFolder, newFolder]);
   matchOlderChecker([old, current], currentFileState);
   const differences = compareRuns(old, current, gates);
   const view = comparisonView(differences, [oldFolder, newFolder], gates);

@@ -2,18 +2,22 @@
 
 import { SolvepoolError } from "../core/errors.ts";
 import { OPTIONS } from "../core/option-table.ts";
-import { flagName, hasRevisions, type Request, requireNoneRefused } from "../core/options.ts";
+import { countsInstructions, flagName, hasRevisions, type Request, requireNoneRefused } from "../core/options.ts";
 import { formatSize } from "../core/units.ts";
 import { LARGEST_FILE } from "../engine/sources/file.ts";
 import type { Workload } from "../plan/workload.ts";
 import type { Schedule } from "../schedule/run.ts";
 
-function requireFitForWorkers(request: Request): void {
+function requireFitForWorkers(request: Request, isCounted: boolean): void {
   const isSet = (key: keyof Request): boolean => [request[key]].flat().some(Boolean);
   const localOnly = (["against", "commits", "keep", "profile"] as const).find(isSet);
   if (localOnly)
     throw new SolvepoolError(
       `${flagName(OPTIONS[localOnly])} does not work with --redis: a worker runs only the code that it was started with`,
+    );
+  if (isCounted)
+    throw new SolvepoolError(
+      "--measure instructions does not work with --redis: counts from different processors do not compare",
     );
   if ((request.inputBytes ?? 0) > LARGEST_FILE)
     throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
@@ -26,7 +30,7 @@ export function requireValidRequest(request: Request, { name, repeats }: Schedul
     throw new SolvepoolError("tune takes one solver; to choose among several, make that a parameter of one command");
   if (name === "tune" && request.solvers?.some((choice) => typeof choice === "object" && choice.params))
     throw new SolvepoolError("tune takes no params in the entry of its solver; put them beside solvers");
-  if (isRemote) requireFitForWorkers(request);
+  if (isRemote) requireFitForWorkers(request, countsInstructions(request, name));
   if (request.keep?.length && !hasRevisions(request)) throw new SolvepoolError("--keep needs --against or --commits");
   if (request.failSlower !== undefined && !repeats)
     throw new SolvepoolError("--fail-slower needs bench, since a single time for each task is no evidence");

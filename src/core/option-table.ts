@@ -16,6 +16,7 @@ import {
   INTEGER,
   INVALID_SCORE,
   listOf,
+  MEASURE,
   METRICS,
   PARAMETERS,
   PATTERN,
@@ -473,6 +474,14 @@ export const OPTIONS = {
     group: "Measuring",
     everydayIn: ["tune"],
     help: on(MEASURING, "repeatable: a column for a number in the solver's output; a bare name takes NAME = 12"),
+  },
+  measure: {
+    flag: "--measure <what>",
+    type: MEASURE,
+    scope: "work",
+    group: "Measuring",
+    help: on(["bench", "tune"], "speed goes by time, or by instructions, which valgrind counts without noise"),
+    defaults: on(["bench", "tune"], "time"),
   },
   minimize: {
     flag: "--minimize <name>",

@@ -82,6 +82,12 @@ export const ANSWER_PATTERN = restricted(
   "must have {stem} or {name}, and may have {dir}, as in '{dir}/{stem}.res'",
 );
 
+export const MEASURE = restricted(
+  TEXT,
+  (text) => text === "time" || text === "instructions",
+  "is neither time nor instructions",
+) as ValueType<"time" | "instructions">;
+
 /** A table's column, by its heading or by its number from 1. */
 export const COLUMN = scalar<string | number>("number", (text) => text);
 

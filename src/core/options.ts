@@ -63,6 +63,10 @@ export interface Request extends CommandOptions<"run" | "bench" | "tune", never>
 export const hasRevisions = ({ against = [], commits }: Partial<Request>): boolean =>
   against.length > 0 || commits !== undefined;
 
+/** `run` passes over a batch file's `measure`, as it does the other keys of `bench`. */
+export const countsInstructions = ({ measure }: Partial<Request>, command: CommandName): boolean =>
+  measure === "instructions" && command in OPTIONS.measure.help;
+
 export type FeatureOptions = Pick<Request, "feature" | "features" | "by">;
 
 export const hasFeatureOptions = ({ feature, features, by }: FeatureOptions): boolean =>

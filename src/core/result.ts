@@ -22,6 +22,9 @@ export const GAP = "gap_pct";
 /** The column of the solving time, and the name of time as a measure. No metric can have this name. */
 export const TIME = "solve_ms";
 
+/** The metric of a run under `--measure instructions`. In any other run, a user's metric may have this name. */
+export const INSTRUCTIONS = "instructions";
+
 export interface Task {
   /** `instance` and `variant` are indexes into the run's instances and variants. */
   instance: number;
@@ -82,6 +85,8 @@ export interface RunNotes {
   overruled?: Verdict;
   /** The task's repeats gave different verdicts, and the result has the worse one. */
   varies?: true;
+  /** The task's counts of instructions were far apart. */
+  countVaries?: true;
 }
 
 /** The parts of a result that most results of a bulk run lack. */

@@ -207,7 +207,11 @@ function withoutObserver(plan: Plan): Plan {
 export async function runChunk(requested: Chunk, slot: Slot): Promise<ChunkOutcome> {
   const chunk =
     requested.timing && requested.plan.observer ? { ...requested, plan: withoutObserver(requested.plan) } : requested;
-  const { plan, variants } = chunk;
-  const run = async (): Promise<ChunkOutcome> => new ChunkRun(chunk, await openPipeline(plan, variants, slot)).run();
+  const { plan, variants, timing: { counting } = {} } = chunk;
+  const run = async (): Promise<ChunkOutcome> => {
+    const pipeline = await openPipeline(plan, variants, slot);
+    if (counting) pipeline.solvers = (await import("./counting/solvers.ts")).countingSolvers(chunk, counting);
+    return new ChunkRun(chunk, pipeline).run();
+  };
   return plan.observer ? withClaims(plan.observer, run) : run();
 }

@@ -86,12 +86,21 @@ export interface AnswerFolder {
   isResumed?: boolean;
 }
 
+/** How to count the instructions of repeats. */
+export interface Counting {
+  /** The time after which a counted task is taken to hang. */
+  timeoutMs: number;
+  /** valgrind is to run at a slower pace, at which a solver that watches the clock gets less done. */
+  slowly?: boolean;
+}
+
 export interface ChunkSettings {
   /**
    * Set if the items are timed repeats. They run one by one in one place, stop at a solver's fault, and have only their
    * answers checked. A new `generation` asks for fresh threads and processes, and a `lane` stays on one machine.
+   * With `counting`, the repeats run under valgrind, and have a count of instructions in place of a time.
    */
-  timing?: { generation: string; lane: number };
+  timing?: { generation: string; lane: number; counting?: Counting };
   /** On a first try, a task that is starved of a core gets no result, and is handed back for a second. */
   try?: "first" | "second";
   /** Other chunks run at the same time, so a task that wanted several cores and timed out gets a second try too. */

@@ -18,9 +18,9 @@ export function poolThreadFile(): string {
   return packageFile(FROM_SOURCE ? "workers/pool-thread-from-source.mjs" : "dist/pool-thread.cjs");
 }
 
-/** The arguments that make Node run the module host. */
-export function moduleHostArguments(): string[] {
-  if (!FROM_SOURCE) return [packageFile("dist/module-host.cjs")];
+/** The arguments that make Node run a host. */
+export function hostArguments(name: "module-host" | "counting-host"): string[] {
+  if (!FROM_SOURCE) return [packageFile(`dist/${name}.cjs`)];
   const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx"));
-  return ["--import", tsx.href, packageFile("workers/module-host.ts")];
+  return ["--import", tsx.href, packageFile(`workers/${name}.ts`)];
 }

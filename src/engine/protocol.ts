@@ -221,6 +221,14 @@ export interface Objective {
   ifScored?: true;
 }
 
+/** What counts a run's instructions. */
+export interface InstructionCounter {
+  /** The path of valgrind. */
+  valgrind: string;
+  /** The processor's model, and a digest of its features. The C library and V8 choose their instructions by those. */
+  processor: string;
+}
+
 /** What all the tasks of a run share. */
 export interface Plan {
   /** The folder that relative paths start from. */
@@ -247,6 +255,8 @@ export interface Plan {
   objective?: Objective;
   /** `cpu_ms` or `peak_kb`, if every task must have that metric, even where measuring it slows a module. */
   needed?: string;
+  /** Set under `--measure instructions`. */
+  counter?: InstructionCounter;
   /** Modules leave samples of their stacks beside their translations. */
   profile?: true;
   /** The names of the parameters. */

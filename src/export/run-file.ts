@@ -137,6 +137,7 @@ export function runFile(record: RunRecord): string {
     patterns: plan.patterns,
     group: plan.group,
     objective: plan.objective,
+    counter: plan.counter,
     tuning: tuning && {
       budget: tuning.budget,
       seed: tuning.seed,

@@ -11,6 +11,7 @@ import {
   TOKEN_OPTIONS,
   type TokenOptions,
 } from "../core/options.ts";
+import { INSTRUCTIONS } from "../core/result.ts";
 import type { Space } from "../core/space/space.ts";
 import { RESOURCE_METRICS } from "../core/verdict.ts";
 import { compact, listed } from "../core/words.ts";
@@ -18,6 +19,7 @@ import {
   comparesTokens,
   type Fingerprinted,
   hasCode,
+  type InstructionCounter,
   type Plan,
   partEntryFile,
   type SolverSpec,
@@ -68,6 +70,7 @@ export interface PlanOptions {
   isSearch?: boolean;
   revisions?: Revisions;
   assumptions?: Assumptions;
+  counter?: InstructionCounter;
 }
 
 /** Adds what the part has read to the run's files, and returns the part's spec without its planning notes. */
@@ -146,7 +149,7 @@ function checkParameterNames(
 export async function makePlan(
   request: Request & { gen?: string },
   defaultSolvers: SolverChoice[],
-  { places, isOffer, isSearch, revisions, assumptions }: PlanOptions = {},
+  { places, isOffer, isSearch, revisions, assumptions, counter }: PlanOptions = {},
 ): Promise<Planned> {
   const { cwd } = request;
   const project = findProjectFolder(request);
@@ -199,7 +202,9 @@ export async function makePlan(
     seeds: seeds?.count,
     firstSeed: seeds?.first,
     profile: request.profile || undefined,
+    counter,
   };
+  if (counter) (await import("./counter.ts")).requireCountable(plan, solvers, request, isSearch);
   const objective = chooseObjective(request, plan, solvers, problem, lacking);
   requireMeasurable(plan, solvers, lacking);
   requireProgramForFlags(request, oracle ? [...solvers, oracle] : solvers);
@@ -210,7 +215,12 @@ export async function makePlan(
   const needed =
     RESOURCE_METRICS.find((name) => name === objective?.name) ?? (limits.cpuLimitMs ? "cpu_ms" : undefined);
   return {
-    plan: { ...plan, objective, scoring: chooseScoring(request, plan, objective), needed },
+    plan: {
+      ...plan,
+      objective: counter && isSearch ? { name: INSTRUCTIONS, direction: "min" } : objective,
+      scoring: chooseScoring(request, plan, objective),
+      needed,
+    },
     variants: solvers.map(recordPart),
     unbuilt: unbuilt.length > 0 ? unbuilt : undefined,
     async variantOf(solver, values) {

@@ -7,6 +7,7 @@ import { isFile } from "../core/files.ts";
 import { groupBy } from "../core/lists.ts";
 import { parseBudget } from "../core/option-values.ts";
 import {
+  countsInstructions,
   hasFeatureOptions,
   hasRevisions,
   optionDefault,
@@ -23,6 +24,7 @@ import {
   baseSolverLabel,
   hasCode,
   hasTestFiles,
+  type InstructionCounter,
   listCodeParts,
   oracleSpec,
   readsReference,
@@ -174,6 +176,7 @@ async function buildWorkload(
   request: Request,
   origin: Map<string, string>,
   revisions: Revisions | undefined,
+  counter: InstructionCounter | undefined,
   { earlier, assumeSame, command = "run" }: PrepareOptions,
 ): Promise<Omit<Workload, "release">> {
   const { cwd } = request;
@@ -183,7 +186,7 @@ async function buildWorkload(
   const { problem: recognised, refusal } = early ? recogniseProblem(request.paths ?? [], early, request) : {};
   request.problem ??= recognised;
   const assumptions = new Assumptions(assumeSame);
-  const circumstances = { places: origin, isSearch: command === "tune", revisions, assumptions };
+  const circumstances = { places: origin, isSearch: command === "tune", revisions, assumptions, counter };
   const planned = await makePlan((await revisions?.withBuiltHelpers(request)) ?? request, ["default"], circumstances);
   const { plan, variants, variantOf, space, problem, recorder, moreRevisions, unbuilt } = planned;
   if (refusal) throw new SolvepoolError(refusal);
@@ -231,7 +234,7 @@ async function buildWorkload(
     if (references.size > 0) item.reference = references.get(source);
     if (findCompanions) item.companions = findCompanions(source, references.get(source));
     if (places) item.testGroup = places.findTestGroup(resolve(cwd, source));
-    if (space) item.process = plan.objective && !plan.needed ? "unseen" : "warm";
+    if (space) item.process = plan.objective && !plan.needed && !counter ? "unseen" : "warm";
     else if (hasModule) item.isLast = instance === Math.max(instances.length - 1, FEW_INSTANCES);
     return item;
   };
@@ -285,13 +288,17 @@ export async function prepareWorkload(given: Request, options: PrepareOptions = 
     endHold();
   };
   try {
-    const { request, origin } = await withBatchFiles(given, options.command ?? "run");
+    const { command = "run" } = options;
+    const { request, origin } = await withBatchFiles(given, command);
     await options.onRequest?.(request);
+    const counter = countsInstructions(request, command)
+      ? (await import("./counter.ts")).findCounter(request)
+      : undefined;
     const { cwd, build, buildCwd = cwd } = request;
     if (hasRevisions(request))
       revisions = await (await import("./revisions/revisions.ts")).Revisions.open(request, options);
     else if (build) await runUsersBuild(build, { cwd: buildCwd, abort: options.signal });
-    return { ...(await buildWorkload(request, origin, revisions, options)), release };
+    return { ...(await buildWorkload(request, origin, revisions, counter, options)), release };
   } catch (error) {
     await release();
     throw error;

@@ -182,6 +182,8 @@ export type Entry =
   | { type: "variant"; index: number; variant: VariantSpec }
   | ({ type: "results" } & ResultBatch)
   | { type: "epoch"; samples: Sample[]; probeMs: number }
+  // An epoch under valgrind. Each sample has a count of instructions in place of its `ns`.
+  | { type: "counts"; samples: Sample[] }
   | ({ type: "files" } & FileTableUpdate)
   | { type: "unbuilt"; revision: UnbuiltRevision }
   // The variant answers an instance that it has seen much faster than a new instance.

@@ -49,6 +49,8 @@ export class RunRecord {
   readonly seeds: (number | undefined)[];
   readonly results: ResultTable;
   readonly samples = new Samples();
+  /** A benchmark's counts, in millions of instructions where `samples` has milliseconds. */
+  readonly counts = new Samples();
   /** The variants that answer an instance that they have seen much faster than a new instance. */
   readonly memoizingVariants = new Set<number>();
   readonly leads: Lead[];
@@ -93,7 +95,12 @@ export class RunRecord {
   }
 
   get isRankedByCpu(): boolean {
-    return this.plan.limits.cpuLimitMs !== undefined;
+    return this.plan.limits.cpuLimitMs !== undefined && !this.plan.counter;
+  }
+
+  /** The repeats by which a benchmark's speeds are compared. */
+  get speeds(): Samples {
+    return this.plan.counter ? this.counts : this.samples;
   }
 
   /** The options that were in force, including those from batch files. */
@@ -153,6 +160,7 @@ export class RunRecord {
     else if (entry.type === "files") this.files.apply(entry);
     else if (entry.type === "unbuilt") this.start.unbuilt = [...(this.start.unbuilt ?? []), entry.revision];
     else if (entry.type === "epoch") this.samples.addEpoch(entry.samples, entry.probeMs);
+    else if (entry.type === "counts") this.counts.addEpoch(entry.samples, Number.NaN);
     else if (entry.type === "remembers") this.memoizingVariants.add(entry.variant);
     else if (entry.type === "lead" && entry.variant < this.variants.length) this.leads.push(entry);
     else if (entry.type === "end") this.end = entry;

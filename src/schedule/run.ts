@@ -235,8 +235,8 @@ export class Run {
   }
 
   /** Runs tasks again that already have results. It records no result, and keeps no answer or log. */
-  repeat<ItemType extends Item>(tasks: Tasks<ItemType>): Promise<void> {
-    return this.driver.run({
+  repeat<ItemType extends Item>(tasks: Tasks<ItemType>, driver = this.driver): Promise<void> {
+    return driver.run({
       ...this.buildWork(tasks),
       settings: { plan: this.record.plan, ...tasks.settings },
       take: (reply) => {

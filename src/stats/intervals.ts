@@ -7,6 +7,9 @@ export const RISK = 0.05;
 /** A ratio of repeated times between 1 / 1.03 and 1.03 counts as no difference. */
 export const NOISE_MARGIN = 0.03;
 
+/** The same for counts of instructions, which a program's path and its environment move a little. */
+export const COUNT_MARGIN = 0.001;
+
 export interface Estimate {
   value: number;
   /** The standard error of `value`. */

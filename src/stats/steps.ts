@@ -5,7 +5,7 @@
 // The series is split into segments of constant level, and then each boundary is tested against the noise.
 import { range, sum } from "../core/lists.ts";
 import { mean, median, variance } from "./describe.ts";
-import { criticalT, NOISE_MARGIN } from "./intervals.ts";
+import { COUNT_MARGIN, criticalT, NOISE_MARGIN } from "./intervals.ts";
 
 /** The chance of reporting any step in a series whose level never changes. */
 const FALSE_STEP_RISK = 0.02;
@@ -28,7 +28,7 @@ interface Levels {
  * `table` has a row for each place, with a value for each of at least two epochs. An epoch's effect on all places is
  * removed, and the remaining noise is pooled, so a few epochs are enough where there are many places.
  */
-function estimateLevels(table: number[][]): Levels {
+function estimateLevels(table: number[][], isExact: boolean): Levels {
   const means = table.map(mean);
   const epochs = table[0].length;
   const epochShifts = range(epochs).map((epoch) => median(table.map((row, place) => row[epoch] - means[place])));
@@ -39,9 +39,9 @@ function estimateLevels(table: number[][]): Levels {
   const values = rows.map((row) => mean(row.toSorted((a, b) => a - b).slice(trimmed, epochs - trimmed)));
   // Removing the epochs' shifts has used up one row's degrees of freedom.
   const pooled = sum(rows.map(variance)) / (table.length - 1);
-  // The same code also varies from build to build. Repeats cannot show that, but the gaps between neighbours do.
+  // The same code's time also varies from build to build. Repeats cannot show that, but the gaps between neighbours do.
   const gaps = values.slice(1).map((value, place) => Math.abs(value - values[place]));
-  const scatter = table.length < MIN_PLACES_FOR_SCATTER ? 0 : (MAD_TO_DEVIATION * median(gaps)) / Math.SQRT2;
+  const scatter = isExact || table.length < MIN_PLACES_FOR_SCATTER ? 0 : (MAD_TO_DEVIATION * median(gaps)) / Math.SQRT2;
   const placeErrors = rows.map((row) => Math.sqrt(variance(row) / epochs));
   return {
     values,
@@ -72,9 +72,10 @@ function findSegments(values: number[], penalty: number): number[] {
  * `steps` maps each place at which the level steps to 1 for up or -1 for down. A step must clear the noise margin, with
  * the risk divided among all places. At least half of it must lie between two neighbouring places, so that no single
  * place is blamed for a slow drift. `smallest` is the least step that is found even where each side is one place.
+ * `isExact` says that the values are counts of instructions.
  */
-export function findSteps(table: number[][]): { steps: Map<number, number>; smallest: number } {
-  const { values, error, freedom, placeErrors } = estimateLevels(table);
+export function findSteps(table: number[][], isExact = false): { steps: Map<number, number>; smallest: number } {
+  const { values, error, freedom, placeErrors } = estimateLevels(table, isExact);
   const critical = criticalT(freedom, FALSE_STEP_RISK / (values.length - 1));
   // Without any noise the penalty would be 0, and equal values could be split anywhere.
   const starts = findSegments(values, (critical * error) ** 2 + 1e-12);
@@ -86,7 +87,7 @@ export function findSteps(table: number[][]): { steps: Map<number, number>; smal
     return isSpike ? Math.max(error, placeErrors[start]) : error / Math.sqrt(end - start);
   };
   const steps = new Map<number, number>();
-  const margin = Math.log1p(NOISE_MARGIN);
+  const margin = Math.log1p(isExact ? COUNT_MARGIN : NOISE_MARGIN);
   for (const [at, place] of [...starts.entries()].slice(1)) {
     const rise = mean(values.slice(place, starts[at + 1])) - mean(values.slice(starts[at - 1], place));
     const isSignificant = Math.abs(rise) > margin + critical * Math.hypot(segmentError(at - 1), segmentError(at));

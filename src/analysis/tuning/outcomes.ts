@@ -72,17 +72,22 @@ export function trainingResults(record: RunRecord): Result[] {
 /** The factor that turns a cost into a value of the objective, and back. */
 export const objectiveSign = (record: RunRecord): number => (runObjective(record)?.direction === "max" ? -1 : 1);
 
-/** Returns undefined if the instance or checker is at fault. A task without a value of the objective has failed. */
+/**
+ * Returns undefined if the instance or checker is at fault, or the task is still to be counted. Otherwise, a task without
+ * a value of the objective has failed.
+ */
 export function taskCost(record: RunRecord, result: Result): Cost | undefined {
   const { verdict, notes } = result;
   const objective = runObjective(record);
   if (!isSuccess(verdict) && !isSolverFault(verdict)) return undefined;
-  if (notes?.capMs !== undefined) return { cost: par2PenaltyMs(notes.capMs), end: "capped" };
+  const { counter } = record.plan;
+  if (notes?.capMs !== undefined) return { cost: counter ? null : par2PenaltyMs(notes.capMs), end: "capped" };
   if (!objective) {
     if (isFailure(result)) return { cost: record.penaltyMs, end: "failed" };
     return { cost: Math.max(record.rankedMs(result), SHORTEST_MS), end: "solved" };
   }
   const value = isSuccess(verdict) ? record.units.comparableValue(result, objective.name) : null;
+  if (value === null && counter && isSuccess(verdict)) return undefined;
   return value === null ? FAILED : { cost: objectiveSign(record) * value, end: "solved" };
 }
 

@@ -28,7 +28,7 @@ interface HandlerReply<Name extends Operation = Operation> {
   blobs: Uint8Array[];
 }
 
-type Handlers = {
+export type Handlers = {
   [Name in Operation]: (request: Operations[Name][0], blobs: Uint8Array[]) => Awaitable<HandlerReply<Name>>;
 };
 
@@ -101,7 +101,8 @@ function outlineProblem(problem: Problem): ProblemOutline {
   return { id, needsReference, objective, sizes, hasChecker: !!check, shrinks: !!shrink, ...names };
 }
 
-export function createHandlers(): Handlers {
+/** A counting host has its own way to make the calls, and to load a built-in solver. */
+export function createHandlers(makeCalls = timeCalls, loadExports = importModule): Handlers {
   let moduleSolver: ReturnType<typeof findSolver> | undefined;
   let problem = defineProblem({});
   let neighbours: Iterator<Uint8Array> | undefined;
@@ -111,7 +112,7 @@ export function createHandlers(): Handlers {
     async load({ source, role }) {
       if (source.inspect) waitForDebugger();
       profiler = new Profiler(source.translations);
-      const exports = await importModule(source);
+      const exports = await loadExports(source);
       if (role === "solver") moduleSolver = findSolver(exports);
       else problem = findProblem(exports);
       return replyWith({ outline: outlineProblem(problem) });
@@ -129,7 +130,7 @@ export function createHandlers(): Handlers {
       meter?.begin(needsUsage);
       const finish = (timedCalls: Timed): HandlerReply<"solve"> =>
         solveReply(timedCalls, outputBytes, meter?.end(timedCalls.solveMs));
-      const timed = timeCalls(
+      const timed = makeCalls(
         variant ? (input) => solve(input, { ...variant, params: { ...variant.params } }) : solve,
         inputs,
       );

@@ -13,7 +13,7 @@ import { crashed, type Failure, limitExceeded, logLimit, OUT_OF_MEMORY, withStde
 import { logExcerpt, readLog, truncateLog } from "../logs.ts";
 import { ObservedProcess } from "../observing/observed.ts";
 import type { Reads } from "../observing/reads.ts";
-import { moduleHostArguments } from "../package-files.ts";
+import { hostArguments } from "../package-files.ts";
 import { CHANNEL_FD, openUnlinkedFile, REPLIES_FD, Replies } from "../processes/mailbox.ts";
 import { findDescendants, readMemoryField } from "../processes/proc.ts";
 import { stackLimitCommand } from "../processes/runner.ts";
@@ -62,14 +62,15 @@ const LARGEST_STACK = 256 * MIB;
 /** V8 must stop short of the system's limit, so that deep recursion ends in an error that names the stack. */
 const WITH_DEEP_STACK = 'kb=$(ulimit -s); exec "$0" --stack-size=$((kb - kb / 16)) "$@"';
 
-function hostCommand(memoryBytes: number): string[] {
-  const node = [
-    process.execPath,
-    `--max-old-space-size=${Math.ceil(memoryBytes / MIB) + 32}`,
-    ...moduleHostArguments(),
-  ];
-  const stackBytes = Math.max(Math.min(0.75 * memoryBytes, LARGEST_STACK), 8 * MIB);
-  return HAS_PROCESS_GROUPS ? ["/bin/sh", "-c", `${stackLimitCommand(stackBytes)}; ${WITH_DEEP_STACK}`, ...node] : node;
+export const heapFlag = (memoryBytes: number): string => `--max-old-space-size=${Math.ceil(memoryBytes / MIB) + 32}`;
+
+export const hostStackBytes = (memoryBytes: number): number =>
+  Math.max(Math.min(0.75 * memoryBytes, LARGEST_STACK), 8 * MIB);
+
+export function hostCommand(memoryBytes: number): string[] {
+  const node = [process.execPath, heapFlag(memoryBytes), ...hostArguments("module-host")];
+  const script = `${stackLimitCommand(hostStackBytes(memoryBytes))}; ${WITH_DEEP_STACK}`;
+  return HAS_PROCESS_GROUPS ? ["/bin/sh", "-c", script, ...node] : node;
 }
 
 export class HostProcess {
@@ -95,12 +96,11 @@ export class HostProcess {
   private baselineBytes: number | undefined;
 
   /** The host's first call must be `load`. */
-  constructor(source: ModuleSource, plan: Pick<Plan, "cwd" | "observer">, memoryBytes: number) {
+  constructor(source: ModuleSource, plan: Pick<Plan, "cwd" | "observer">, words: string[]) {
     const cwd = source.cwd ?? plan.cwd;
     const env = source.env && { ...process.env, ...source.env };
     const output = source.inspect ? STDERR_FD : this.log;
     const stdio = ["ignore" as const, output, output, "pipe" as const, this.replies.file, this.log, this.parcelFile];
-    const words = hostCommand(memoryBytes);
     this.observed = plan.observer && new ObservedProcess(plan.observer, words, { cwd, env, stdio });
     this.child = this.observed?.child ?? startSupervised(words, { cwd, env, stdio });
     this.channel = this.child.stdio?.[CHANNEL_FD] as Socket | undefined;

@@ -11,6 +11,9 @@ export const LOG_FD = 5;
 
 export const LONG_TASK_MS = 1000;
 
+/** The garbage collector's name in a counting host. Under the usual one, a module would find `gc` only when counted. */
+export const COLLECTOR_NAME = "solvepoolCollect";
+
 export type ModuleRole = "solver" | "problem";
 
 export interface ProblemOutline {

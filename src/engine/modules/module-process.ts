@@ -6,7 +6,7 @@ import type { Reads } from "../observing/reads.ts";
 import type { SolveContext } from "../parts.ts";
 import { MAX_MODULE_PROCESSES, type ModuleSource, type Plan } from "../protocol.ts";
 import { isTooLate, TOO_LATE } from "../queueing.ts";
-import { type Call, type CallResult, HostProcess } from "./host-process.ts";
+import { type Call, type CallResult, HostProcess, hostCommand } from "./host-process.ts";
 import type { ModuleRole, Operation, Operations, ProblemOutline } from "./messages.ts";
 
 interface Response<Name extends Operation> extends CallResult {
@@ -45,6 +45,7 @@ export class ModuleProcess {
     private readonly source: ModuleSource,
     private readonly role: ModuleRole,
     private readonly plan: Pick<Plan, "cwd" | "observer">,
+    private readonly command = hostCommand,
   ) {
     this.queueDepth = role === "solver" ? 128 : 8;
   }
@@ -58,7 +59,7 @@ export class ModuleProcess {
     const host = new HostProcess(
       this.source,
       this.reads?.isUnobservable ? { cwd: this.plan.cwd } : this.plan,
-      limits.memoryBytes,
+      this.command(limits.memoryBytes),
     );
     makeRoomFor(host);
     const running = { host, memoryBytes: limits.memoryBytes, isLoading: true };

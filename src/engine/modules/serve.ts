@@ -15,7 +15,7 @@ import { selfPeakBytes } from "../processes/proc.ts";
 import { CLOCK_OFFSET_MS } from "../processes/watch.ts";
 import { readWhole, writeAll } from "../sources/file.ts";
 import { type Frame, Framing, LARGE_BLOB, PARCEL_FD, type Parcel, readParcel, writeParcel } from "./frames.ts";
-import { createHandlers } from "./handlers.ts";
+import type { Handlers } from "./handlers.ts";
 import { isLongTask, LOG_FD, type ReplyHead, type RequestHead } from "./messages.ts";
 
 type Reply = Frame & { head: ReplyHead };
@@ -159,8 +159,7 @@ function failureReply(failure?: Failure, trace?: string): Reply {
 
 const errorReply = (error: unknown): Reply => failureReply(classifyError(error), usersTrace(error));
 
-export function serve(): void {
-  const handlers = createHandlers();
+export function serve(handlers: Handlers): void {
   process.prependListener("uncaughtException", reportUncaught);
   // Without this, a promise that never settles would end the process rather than run out of time.
   setInterval(() => {}, 2 ** 30);

@@ -65,19 +65,24 @@ async function warmUp(solver: Solver, instance: Instance, { limits }: SolveConte
   }
 }
 
+export function selectSolver(spec: SolverSpec & { kind: "module" }, plan: Plan, seed?: number): SolverSelection {
+  const { member, params, label } = spec;
+  return {
+    member,
+    wholeLog: readsOutput(plan, spec),
+    needsUsage: plan.needed !== undefined,
+    variant: params || seed !== undefined ? { params: params ?? {}, seed } : undefined,
+    profileAs: plan.profile && label,
+  };
+}
+
 /** A process serves one variant, and outside a search only one seed. */
 export function moduleSolver(spec: SolverSpec & { kind: "module" }, plan: Plan): Solver {
-  const { path, translations, member, params } = spec;
+  const { path, translations, member } = spec;
   const stateCheck = getOrAdd(stateChecks, `${translations} ${path} ${member}`, () => new StateCheck());
   const newHost = (): ModuleProcess => new ModuleProcess(spec, member === undefined ? "solver" : "problem", plan);
   const solverIn = (host: ModuleProcess, seed: number | undefined): Solver =>
-    hostedSolver(host, {
-      member,
-      wholeLog: readsOutput(plan, spec),
-      needsUsage: plan.needed !== undefined,
-      variant: params || seed !== undefined ? { params: params ?? {}, seed } : undefined,
-      profileAs: plan.profile && spec.label,
-    });
+    hostedSolver(host, selectSolver(spec, plan, seed));
   const bySeed = new Map<number | undefined, Solver>();
   const search = { host: newHost(), seen: new Set<number>() };
 

@@ -40,7 +40,7 @@ function mayBeScript(word: string): boolean {
   return word.includes(INPUT_PLACEHOLDER) && /[^\w=:,./@+-]/.test(word.replaceAll(INPUT_PLACEHOLDER, ""));
 }
 
-export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan): Solver {
+export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan, runner = runnerFor(plan)): Solver {
   const { settings = {}, params } = spec;
   const isOutputSearched = readsOutput(plan, spec);
   const { okExit = [0], privateDir, inputFile, outputFile, graceMs } = settings;
@@ -56,7 +56,6 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
       );
       return isPrivate ? relocateCommand(seeded, [inputFile, outputFile]) : seeded;
     });
-  const runner = runnerFor(plan);
 
   function prepareLaunch(content: Uint8Array, context: SolveContext, workspace: Workspace): Launch {
     const { limits, hasSecondTry, startBy, seed, path = "instance.in" } = context;

@@ -7,7 +7,7 @@ import { groupBy } from "../../core/lists.ts";
 import { naturalOrder } from "../../core/natural-order.ts";
 import { compact, counted, formatThousands, listedBriefly } from "../../core/words.ts";
 import { mean, quantile } from "../../stats/describe.ts";
-import { NOISE_MARGIN } from "../../stats/intervals.ts";
+import { COUNT_MARGIN, NOISE_MARGIN } from "../../stats/intervals.ts";
 import { type Cell, type ColumnSpec, type Table, table } from "../document/document.ts";
 import { NUMBER_FORMATS } from "../document/format.ts";
 import { withoutSharedFolders } from "../document/labels.ts";
@@ -81,7 +81,8 @@ function leadOver({ record, benchmark }: RunView, row: GroupRow, rival: GroupRow
   const cost = ({ comparison, par2Ms }: GroupRow): number =>
     isBySpeedup ? 1 / (comparison?.speedup ?? Number.NaN) : (par2Ms ?? Number.NaN);
   const lead = Math.log(cost(rival) / cost(row));
-  return lead > Math.log1p(isBySpeedup ? NOISE_MARGIN : MARGIN_OF_SINGLE_TIMES) ? lead : 0;
+  const margin = record.plan.counter ? COUNT_MARGIN : NOISE_MARGIN;
+  return lead > Math.log1p(isBySpeedup ? margin : MARGIN_OF_SINGLE_TIMES) ? lead : 0;
 }
 
 /** For each group in which the winner is beaten, the row that beats it most. The clearest come first. */

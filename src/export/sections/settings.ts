@@ -84,6 +84,7 @@ export function settingsTable({ record, benchmark }: RunView): Table | undefined
     timing: benchmark
       ? `${counted(benchmark.repeats, "repeat")} in ${counted(benchmark.epochs, "epoch")}`
       : "no repeats",
+    counting: plan.counter ? `by ${plan.counter.valgrind}, on ${plan.counter.processor}` : "",
     solvepool: start.version,
   };
   return table(

@@ -2,14 +2,34 @@ import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
 import { groupBy } from "../../core/lists.ts";
 import { isGivenUp, VERDICTS } from "../../core/verdict.ts";
 import { counted, listed, shortened } from "../../core/words.ts";
-import { NOISE_MARGIN } from "../../stats/intervals.ts";
-import { type Table, table } from "../document/document.ts";
+import { COUNT_MARGIN, NOISE_MARGIN } from "../../stats/intervals.ts";
+import { type ColumnSpec, type Table, table } from "../document/document.ts";
 import { withoutSharedFolders } from "../document/labels.ts";
 import type { RunView } from "../report.ts";
-import { problemColumn, SERIES, SOLVER, speedupCell, speedupIntervalCell } from "./columns.ts";
+import { problemColumn, SERIES, SOLVER, signedChange, speedupCell, speedupIntervalCell } from "./columns.ts";
 
 /** A table has a row for each group only while that makes no more than these. */
 const MOST_ROWS_BY_GROUP = 12;
+
+const riseText = (speedup: number): string => signedChange(true, Number((1 / speedup - 1).toFixed(5)));
+
+/** A difference in instructions is often too small for the digits of a ratio. */
+const COUNT_COLUMNS: ColumnSpec<Comparison>[] = [
+  ["instructions", "share", ({ speedup }) => (speedup ? { value: 1 / speedup - 1, text: riseText(speedup) } : null)],
+  [
+    "95% interval",
+    "share",
+    ({ ciLow, ciHigh }) =>
+      ciLow && ciHigh
+        ? { low: 1 / ciHigh - 1, high: 1 / ciLow - 1, text: `${riseText(ciHigh)} to ${riseText(ciLow)}` }
+        : null,
+  ],
+];
+
+const TIME_COLUMNS: ColumnSpec<Comparison>[] = [
+  ["speed-up", "ratio", speedupCell],
+  ["95% interval", "ratio", speedupIntervalCell],
+];
 
 /** The rows of comparison.csv over all groups, and those of each group too where they are few. */
 export function comparisonTable(comparisons: Comparison[], title: string, hasCounts = false): Table | undefined {
@@ -23,8 +43,7 @@ export function comparisonTable(comparisons: Comparison[], title: string, hasCou
       SOLVER,
       isByGroup && ["group", "name", ({ group }) => groupName(group)],
       hasCounts && ["instances", "count", ({ instances }) => instances],
-      ["speed-up", "ratio", speedupCell],
-      ["95% interval", "ratio", speedupIntervalCell],
+      ...(comparisons.some(({ measure }) => measure) ? COUNT_COLUMNS : TIME_COLUMNS),
       ["conclusion", "status", ({ conclusion }) => conclusion],
     ],
     { title, source: "comparison.csv", importance: ({ speedup }) => -(speedup ?? 0) },
@@ -40,7 +59,10 @@ export function speedupTable(run: RunView): Table | undefined {
   const rivals = rivalComparisons(run);
   if (rivals.length === 0) return undefined;
   const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))].map(run.nameSolver));
-  const title = `Against ${baselines}, from ${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}`;
+  const evidence = rivals[0].measure
+    ? `${counted(run.record.counts.epochs, "count")} of each task`
+    : `${counted(repeats, "repeat")} in ${counted(epochs, "epoch")}`;
+  const title = `Against ${baselines}, from ${evidence}`;
   return comparisonTable(
     rivals,
     title,
@@ -54,6 +76,7 @@ export function speedupChart(
   title: string,
   groupName: (group: string) => string,
 ): Table | undefined {
+  const margin = rows[0]?.measure ? COUNT_MARGIN : NOISE_MARGIN;
   return table(
     rows.filter(({ speedup }) => speedup !== null),
     [
@@ -65,7 +88,7 @@ export function speedupChart(
     ],
     {
       title,
-      plot: { shape: "lanes", scales: { x: "log" }, includes: [1], reference: { value: 1, margin: NOISE_MARGIN } },
+      plot: { shape: "lanes", scales: { x: "log" }, includes: [1], reference: { value: 1, margin } },
       notes: ["Geometric means with 95% intervals. The grey band is the noise margin."],
     },
   );

@@ -4,6 +4,7 @@ import { buildInstanceColumns, instanceCell, instancesWithResults } from "../../
 import { rankedMeasure, runObjective } from "../../analysis/measures.ts";
 import type { Series, Slice } from "../../analysis/series.ts";
 import { evenlySpacedIndexes } from "../../core/lists.ts";
+import { INSTRUCTIONS } from "../../core/result.ts";
 import { formatThousands } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { median, quantile } from "../../stats/describe.ts";
@@ -31,7 +32,8 @@ function exponentText({ exponent, ciLow, ciHigh }: Scaling): string | null {
 }
 
 /** A summary has this table only where it shows some growth. */
-export function growthTable({ growth = [] }: RunView, series: Series[], extent: Extent): Table | undefined {
+export function growthTable({ record, growth = [] }: RunView, series: Series[], extent: Extent): Table | undefined {
+  const isCounted = record.plan.counter !== undefined;
   const rows = series.flatMap(({ problem, solver }) => {
     const found = growth.find((row) => row.problem === problem && row.solver === solver && row.sizes.length > 1);
     return found ? { ...scalingRow(found), bySize: new Map(found.slice.timedSizes()) } : [];
@@ -40,19 +42,25 @@ export function growthTable({ growth = [] }: RunView, series: Series[], extent: 
   const sizes = [...new Set(rows.flatMap(({ bySize }) => [...bySize.keys()]))].sort((a, b) => a - b);
   const medians = evenlySpacedIndexes(sizes.length, SIZES_SHOWN).map((index): ColumnSpec<(typeof rows)[0]> => {
     const n = sizes[index];
-    const medianMs = (part: Slice | undefined): number | undefined => part && quantile(part.times, 0.5);
+    const middle = (part: Slice | undefined): number | null | undefined =>
+      part && (isCounted ? part.statistics([INSTRUCTIONS]).metrics?.[INSTRUCTIONS].median : quantile(part.times, 0.5));
     return [
       `n = ${formatThousands(n)}`,
-      "time",
-      ({ bySize }) => medianMs(bySize.get(n)),
+      isCounted ? "value" : "time",
+      ({ bySize }) => middle(bySize.get(n)),
       { isOptional: index > 0 && index < sizes.length - 1 },
     ];
   });
   return table(
     rows,
-    [SOLVER, ...medians, ["time grows as", "text", exponentText], ["note", "detail", ({ note }) => note]],
+    [
+      SOLVER,
+      ...medians,
+      [`${isCounted ? "count" : "time"} grows as`, "text", exponentText],
+      ["note", "detail", ({ note }) => note],
+    ],
     {
-      title: `Median time by n, on ${series[0].problem}`,
+      title: `Median ${isCounted ? INSTRUCTIONS : "time"} by n, on ${series[0].problem}`,
       source: "scaling.csv",
       notes: [sizes.length > SIZES_SHOWN && "by-size.csv has the other sizes too."],
     },

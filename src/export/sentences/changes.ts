@@ -5,11 +5,11 @@ import { speedConclusion } from "../../analysis/benchmark.ts";
 import { type Change, hasDifferentAnswers } from "../../analysis/changes.ts";
 import type { CommitLine, CommitPoint } from "../../analysis/commits.ts";
 import { type Contrast, contrastRise, contrastSpeedup } from "../../analysis/contrast.ts";
-import { REPEATED_TIME } from "../../analysis/measures.ts";
+import { SINGLE_TIME } from "../../analysis/measures.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { compact, counted, listed, listedBriefly, quotedLine } from "../../core/words.ts";
 import type { Sentence, Tone } from "../document/document.ts";
-import { formatRatio } from "../document/format.ts";
+import { formatRatio, formatShare } from "../document/format.ts";
 import type { CommitRow, ObjectiveFigure, RevisionChange } from "../types.ts";
 import { contrastClause, contrastTone } from "./contrast.ts";
 import { gateSentence, runGateOutcome } from "./gates.ts";
@@ -24,7 +24,7 @@ export const verdictChanges = ({ changedVerdicts }: Change): Pick<RevisionChange
 
 /** The contrast in time, if it is from a benchmark. Single times are too rough to be the answer to a change. */
 const repeatedTime = ({ time }: Change): Contrast | undefined =>
-  time.measure === REPEATED_TIME && time.tasks > 0 ? time : undefined;
+  time.measure !== SINGLE_TIME && time.tasks > 0 ? time : undefined;
 
 function outcomeClauses(change: Change, withObjective = true): string[] {
   const { changedVerdicts, differentAnswers, lostValues, objective } = change;
@@ -43,12 +43,12 @@ function outcomeClauses(change: Change, withObjective = true): string[] {
 /** The clauses that follow the solver's name. */
 export function changeClauses(change: Change): string {
   const { time, timeByGroup, tasks, changedVerdicts } = change;
-  const slowerIn = [...timeByGroup].flatMap(([group, { conclusion }]) => (conclusion === "worse" ? group : []));
+  const slowerIn = [...timeByGroup].flatMap(([group, contrast]) => (contrastTone(contrast) === "bad" ? group : []));
   if (tasks === 0) return "has no result to compare yet";
   return listed(
     compact(
       contrastClause(repeatedTime(change)),
-      time.conclusion !== "worse" && slowerIn.length > 0 && `is slower in ${listedBriefly(slowerIn, 3)}`,
+      contrastTone(time) !== "bad" && slowerIn.length > 0 && `is slower in ${listedBriefly(slowerIn, 3)}`,
       ...outcomeClauses(change),
       changedVerdicts.length === 0 && "has the same verdicts",
     ),
@@ -92,7 +92,7 @@ export function changeTone(
 
 /** A step that is sure only in the light of the commits around it has no interval of its own. */
 function stepClause(step: Contrast): string | undefined {
-  if (step.reason === undefined) return contrastClause(step);
+  if (step.reason === undefined || step.clock) return contrastClause(step);
   const ratio = formatRatio(Math.exp(Math.abs(step.estimate)));
   return `${step.estimate > 0 ? `takes ${ratio} as long` : `is ${ratio} as fast`}, as the commits around it confirm`;
 }
@@ -159,7 +159,7 @@ function commitSentences({ solver, points, overall, resolution }: CommitLine): S
     sentences.push({
       text:
         resolution < 2
-          ? `A commit that changed its speed by under ${Math.ceil(100 * (resolution - 1))}% may go unnamed.`
+          ? `A commit that changed its speed by under ${resolution < 1.009 ? formatShare(resolution - 1) : `${Math.ceil(100 * (resolution - 1))}%`} may go unnamed.`
           : "The repeats are too few or too noisy to be sure of naming even a commit that halved its speed.",
     });
   return sentences;

@@ -5,7 +5,7 @@ import type { NamedResult, RunComparison } from "../../analysis/compare.ts";
 import { findDisagreements } from "../../analysis/disagreements.ts";
 import { applyGates, type Gates } from "../../analysis/gates.ts";
 import { describeJudge, differingFile, haveSameJudge } from "../../analysis/judges.ts";
-import { REPEATED_TIME } from "../../analysis/measures.ts";
+import { SINGLE_TIME } from "../../analysis/measures.ts";
 import { findStarvedTasks } from "../../analysis/starvation.ts";
 import { isGivenUp } from "../../core/verdict.ts";
 import { compact, counted, formatThousands, listedBriefly } from "../../core/words.ts";
@@ -34,6 +34,7 @@ function comparedSettings({ start, plan, end }: RunRecord): Record<string, strin
     "Node versions": distinct(machines.map(({ node }) => node)),
     "solvepool versions": start.version,
     commands: start.command,
+    measures: plan.counter ? "instructions" : "time",
     jobs: String(start.jobs ?? "remote"),
     limits: JSON.stringify(plan.limits),
     objectives: objective && !objective.ifScored ? `${objective.direction} ${objective.name}` : "the problem's own",
@@ -126,7 +127,7 @@ function pairingSentence({ pairs, changes, unpaired: [onlyInOld] }: RunCompariso
   const notable = changes
     .filter(
       ({ objective, time, changedVerdicts }) =>
-        objective?.tasks || changedVerdicts.length > 0 || time.measure === REPEATED_TIME,
+        objective?.tasks || changedVerdicts.length > 0 || time.measure !== SINGLE_TIME,
     )
     .slice(0, MOST_CLAUSES);
   const clauses = compact(

@@ -112,7 +112,8 @@ export function runConclusion(analysis: Analysis, ranking: Sentence[], name: Sol
     return { changes, ranking: standings?.objective ? ranking : [], outcome: [verdicts] };
   // Scores without a direction are ranked by time, which answers nothing that was asked.
   if (!benchmark && !standings?.objective && isScored(record)) return { changes, ranking: [], outcome: [verdicts] };
-  if (!benchmark || standings?.rankings.some(({ rows }) => rows[0].rank === null))
+  // A ranking words a small difference in instructions, which a ratio would round away.
+  if (!benchmark || record.plan.counter || standings?.rankings.some(({ rows }) => rows[0].rank === null))
     return { changes, ranking, outcome: [verdicts] };
   const speeds = benchmark.problems.map((race) => benchmarkSentence(analysis, race, name));
   const outcome = record.finished && speeds.length > 0 ? speeds : [verdicts, ...speeds];

@@ -1,5 +1,5 @@
 // A contrast in words. Every sentence about a change takes its figure from here.
-import { type Contrast, contrastGain, contrastSpeedup, isUnchanged } from "../../analysis/contrast.ts";
+import { type Contrast, contrastGain, contrastRise, contrastSpeedup, isUnchanged } from "../../analysis/contrast.ts";
 import type { Flaw } from "../../analysis/types.ts";
 import { TIME } from "../../core/result.ts";
 import { counted } from "../../core/words.ts";
@@ -14,6 +14,14 @@ export const FLAWS: Record<Flaw, [cause: string, remedy: string]> = {
     "--resume the old one with the new checker, or use --against",
   ],
   starved: ["the tasks were starved of a core", "run them again with fewer --jobs, or on a quieter machine"],
+  "counts vary": [
+    "a solver's count does not repeat",
+    "give it a fixed seed and a fixed amount of work in place of a time budget, or use --measure time",
+  ],
+  "work uncounted": [
+    "a solver's count explains too little of its time",
+    "it may watch the clock, remember its answers or work in the kernel, so use --measure time",
+  ],
   remembers: ["a solver seems to remember its answers", "make it solve every instance afresh"],
 };
 
@@ -32,6 +40,26 @@ function speedClause(contrast: Contrast): string {
 /** The size of a gain or a loss, as a share or as a difference. */
 export const formatGain = ({ sign }: Contrast, gain: number): string =>
   (sign ? formatShare : formatValue)(Math.abs(gain));
+
+/** A count that repeats has an interval without width, which is left out. */
+export function countClause(contrast: Contrast): string {
+  const { measure, clock, reason } = contrast;
+  const { value, ciLow, ciHigh } = contrastRise(contrast);
+  const amount = (rise: number): string => `${formatShare(Math.abs(rise))} ${rise < 0 ? "fewer" : "more"}`;
+  const figure = amount(value ?? 0);
+  const ends = ciLow === null || ciHigh === null ? undefined : [ciLow, ciHigh];
+  let clause = `shows no sure change in instructions (${figure}, ${ends ? `in an interval from ${ends.map(amount).join(" to ")}` : "with no interval"})`;
+  if (ends?.every((end) => Math.abs(end) <= measure.margin))
+    clause = `runs as many instructions, within ${formatShare(measure.margin)}`;
+  else if (ends && ends[0] * ends[1] > 0) {
+    const [least, most] = ends
+      .map(Math.abs)
+      .sort((a, b) => a - b)
+      .map(formatShare);
+    clause = `runs ${figure} instructions${least === most ? "" : ` (${least} to ${most})`}`;
+  }
+  return clock && reason === "times disagree" ? `${clause}, but ${speedClause(clock)}` : clause;
+}
 
 function objectiveClause(contrast: Contrast): string {
   const { measure, sign, conclusion, instances } = contrast;
@@ -55,12 +83,15 @@ export function contrastClause(contrast: Contrast | undefined): string | undefin
   const isTime = contrast.measure.name === TIME;
   if (contrast.flaw)
     return `cannot be judged by its ${isTime ? "speed" : contrast.measure.name}, since ${FLAWS[contrast.flaw][0]}`;
+  if (contrast.clock) return countClause(contrast);
   return isTime ? speedClause(contrast) : objectiveClause(contrast);
 }
 
 /** The colour of a sentence about these contrasts. A sure loss in any of them outweighs a gain. */
 export function contrastTone(...contrasts: (Contrast | undefined)[]): Tone | undefined {
-  const conclusions = contrasts.map((contrast) => contrast?.measure.direction && contrast.conclusion);
+  const conclusions = contrasts
+    .flatMap((contrast) => [contrast, contrast?.clock])
+    .map((contrast) => contrast?.measure.direction && contrast.conclusion);
   if (conclusions.includes("worse")) return "bad";
   return conclusions.includes("better") ? "good" : undefined;
 }

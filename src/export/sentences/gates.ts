@@ -35,7 +35,7 @@ function listRegressions({ change, worseVerdicts, rulings }: GatedChange): strin
       if (outcome !== "past" || !contrast) return undefined;
       const subject = rulingSubject(solver, ruling);
       // A threshold may be below the margin of noise. `contrastClause` would then call this regression no sure change.
-      return contrast.conclusion === "worse"
+      return contrast.conclusion === "worse" || contrast.clock
         ? `${subject} ${contrastClause(contrast)}`
         : `${subject} is past the threshold of ${formatShare(threshold)} in ${contrast.measure.name}`;
     }),
@@ -43,25 +43,28 @@ function listRegressions({ change, worseVerdicts, rulings }: GatedChange): strin
 }
 
 /** `timeAdvice` tells the user how this benchmark would get narrower intervals. */
-function whyUndecided({ solver, baseline }: GatedChange["change"], ruling: Ruling, timeAdvice: string): string {
+function whyUndecided({ solver, baseline, time }: GatedChange["change"], ruling: Ruling, timeAdvice: string): string {
   const { gate, contrast, threshold } = ruling;
   const opening = `${flagName(OPTIONS[gate])} cannot judge ${rulingSubject(solver, ruling)}`;
   if (!contrast?.measure.direction)
     return "--fail-worse needs an objective, the same on both sides; --resume with --minimize or --maximize gives one";
   const { measure, flaw, tasks, instances, scale } = contrast;
-  const { ciLow } = contrastGain(contrast);
+  const { value, ciLow } = contrastGain(contrast);
   const isTime = gate === "failSlower";
   if (measure.unit === undefined) return `${opening}: the units of ${measure.name} differ; print it in one unit`;
   if (tasks === 0)
-    return `${opening}: no task has a ${isTime ? "time" : measure.name} on both sides, so there is nothing to compare; see why ${baseline === solver ? "one run" : baseline} has none`;
+    return `${opening}: no task has a ${isTime ? (time.clock ? "count" : "time") : measure.name} on both sides, so there is nothing to compare; see why ${baseline === solver ? "one run" : baseline} has none`;
   if (flaw) return `${opening}, since ${FLAWS[flaw].join("; ")}`;
+  if (isTime && time.clock && !contrast.clock)
+    return `${opening}: its times suggest a slowdown of ${formatGain(contrast, value ?? 0)}, which no count can rule out; ${timeAdvice}`;
   if (ciLow === null)
     return `${opening}: ${isTime ? `an interval needs more repeats; ${timeAdvice}` : `${counted(instances, "instance is", "instances are")} too few for an interval; add more`}`;
   const moreData = measure.drifts
     ? "compare both sides in one run, on more instances"
     : "add instances, or --seeds for a random solver";
+  const speedAdvice = contrast.clock ? "its counts vary, so give it a fixed seed, or more --time" : timeAdvice;
   const loss = `${isTime ? "a slowdown" : `a loss in ${measure.name}`} of ${formatGain(contrast, ciLow)}`;
-  return `${opening}: the interval allows ${loss}, and the threshold is ${formatGain(contrast, threshold * scale)}; ${isTime ? timeAdvice : moreData}`;
+  return `${opening}: the interval allows ${loss}, and the threshold is ${formatGain(contrast, threshold * scale)}; ${isTime ? speedAdvice : moreData}`;
 }
 
 /** `found` has further regressions, and `obstacle` a further reason why the gate cannot decide. */

@@ -53,7 +53,9 @@ function doubtClauses(first: Row, others: Row[]): string[] {
     if (reason === "nothing in common") return `no instance has a figure for both ${first.solver} and ${names}`;
     if (reason === "within the margin")
       return `the lead over ${names} is within the margin of ${formatShare(contrast.measure.margin)}, in which noise can decide`;
-    if (reason === "noisy timings") return `the timings are too noisy to tell${from}`;
+    if (reason === "noisy timings") return `the ${contrast.clock ? "counts" : "timings"} are too noisy to tell${from}`;
+    if (reason === "times disagree") return `the times and the counts disagree about ${names}`;
+    if (contrast.flaw) return FLAWS[contrast.flaw][1];
     if (reason === "measures disagree")
       return `the measures disagree: ${first.solver} ranks first on the whole, but ${rows[0].solver} is better on ${formatThousands(won)} of the ${counted(won + lost, "instance")} on which they differ`;
     return `${reason === "mixed results" ? "the results are mixed, and " : ""}${counted(instances, "instance is", "instances are")} not enough to tell${from}`;

@@ -10,7 +10,7 @@ import type { Sentence } from "../document/document.ts";
 import { formatShare, formatValue } from "../document/format.ts";
 import type { FinalTestSummary, TuneFindings } from "../types.ts";
 import type { Conclusion } from "./conclusion.ts";
-import { FLAWS } from "./contrast.ts";
+import { contrastClause, FLAWS } from "./contrast.ts";
 import { unfinishedState } from "./names.ts";
 
 const LONGEST_SETTING = 1000;
@@ -47,6 +47,7 @@ function finalTestTexts({ record, tuning }: Search, test: FinalTestSummary): str
   const { contrast } = tuning.tests.at(-1) as FinalTest;
   const { flaw, reason } = contrast;
   if (flaw) return [`${advice} ${subject} cannot be judged, since ${FLAWS[flaw].join("; ")}.`];
+  if (reason === "times disagree") return [`${advice} on ${unseen}, ${subject} ${contrastClause(contrast)}.`];
   if (ciLow === null)
     return compact(
       `${advice} ${subject} is unconfirmed, since an interval takes three test instances with a ${measure} for both.`,

@@ -4,7 +4,7 @@ import type { Analysis } from "../../analysis/analyse.ts";
 import type { ProblemBenchmark } from "../../analysis/benchmark.ts";
 import { modulesWithState, type QuotedTasks } from "../../analysis/observations.ts";
 import { findStarvedTasks, waitedShare } from "../../analysis/starvation.ts";
-import { printedMetric, type Result } from "../../core/result.ts";
+import { INSTRUCTIONS, printedMetric, type Result } from "../../core/result.ts";
 import { RESOURCE_METRICS, SCORE } from "../../core/verdict.ts";
 import { compact, counted, listed, listedBriefly, quoted, quotedLine } from "../../core/words.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -155,7 +155,8 @@ function valueWarnings(analysis: Analysis, disagreement: Disagreement | undefine
   const { plan, results } = analysis.record;
   const { selfReportedScores } = analysis.observations;
   const objective = plan.objective?.name;
-  const isUnchecked = objective !== undefined && ![SCORE, ...RESOURCE_METRICS].includes(objective);
+  const isUnchecked =
+    objective !== undefined && ![SCORE, ...RESOURCE_METRICS, plan.counter && INSTRUCTIONS].includes(objective);
   const claims = disagreement?.results
     .slice(0, EXAMPLES)
     .map(({ solver, result }) => `${solver} says ${quoted(result)}`);

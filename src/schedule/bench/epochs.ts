@@ -1,5 +1,6 @@
 // The schedule of `bench`. It runs every task, and then repeats the successful ones in epochs, each on fresh threads
-// and processes, until the gate can decide, the estimates are steady, or the time is spent.
+// and processes, until the gate can decide, the estimates are steady, or the time is spent. Under
+// `--measure instructions`, the times only check the counts, which counts.ts then takes.
 
 import { randomUUID } from "node:crypto";
 import { requestedGates } from "../../analysis/gates.ts";
@@ -23,7 +24,7 @@ import { everyTask, splitIntoWaves } from "../every-task.ts";
 import type { Run } from "../run.ts";
 import { MemoizationCheck } from "./memoization.ts";
 import { type BenchTask, planEpoch, processKey, roundMs, roundsPerEpoch, type Step, splitIntoLanes } from "./steps.ts";
-import { areEstimatesSteady, hasGateDecided } from "./stopping.ts";
+import { areEstimatesSteady, areTimesClear, hasGateDecided } from "./stopping.ts";
 
 /** This many epochs run even when the time is spent, since fewer give no useful interval. */
 const FEWEST_EPOCHS = 3;
@@ -46,7 +47,7 @@ class Epochs {
   private readonly disqualified = new Set<number>();
   readonly memoization: MemoizationCheck;
   /** Set if any module keeps state or memoizes. Every repeat of every module then gets a fresh process, to be fair. */
-  private usesFreshProcesses: boolean;
+  usesFreshProcesses: boolean;
   private roundsDone = 0;
 
   constructor(private readonly run: Run) {
@@ -244,7 +245,10 @@ async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Pro
   if (canContinue() && roundMs(epochs.tasks) < PILOT_BELOW_MS) await epochs.runEpoch(1, false);
 
   const isGated = requestedGates(record.request) !== undefined;
-  const isDone = (): boolean => (isGated ? hasGateDecided(record) : areEstimatesSteady(record, epochs.tasks));
+  const isDone = (): boolean => {
+    if (isGated) return hasGateDecided(record);
+    return record.plan.counter ? areTimesClear(record) : areEstimatesSteady(record, epochs.tasks);
+  };
   let maxEpochs = isGated ? MOST_GATED_EPOCHS : MOST_EPOCHS;
   if (repeat !== undefined) maxEpochs = Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
   for (let epoch = 0; epoch < maxEpochs && canContinue(); epoch++) {
@@ -267,5 +271,6 @@ export async function timedEpochs(run: Run): Promise<void> {
   await epochs.retryFailures();
   await epochs.probeModules();
   await runEpochs(epochs, run);
-  run.warnings.push(...epochs.warnings);
+  if (run.record.plan.counter) await (await import("./counts.ts")).countEpochs(run, epochs);
+  else run.warnings.push(...epochs.warnings);
 }

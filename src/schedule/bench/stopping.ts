@@ -1,6 +1,7 @@
 // When a benchmark has had enough epochs: once its gate can decide, or else once its intervals are narrow.
 import { VariantComparer } from "../../analysis/changes.ts";
-import { applyRunGates, createComparer, GATE_CHECK_EPOCHS } from "../../analysis/gates.ts";
+import type { Contrast } from "../../analysis/contrast.ts";
+import { applyRunGates, comparedVariants, createComparer, GATE_CHECK_EPOCHS } from "../../analysis/gates.ts";
 import { groupBy, range } from "../../core/lists.ts";
 import type { Task } from "../../core/result.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -42,15 +43,35 @@ export function areEstimatesSteady(record: RunRecord, tasks: Task[]): boolean {
   });
 }
 
-/** Whether the gate has found a regression, or more epochs could decide nothing. It looks only after certain epochs. */
-export function hasGateDecided(record: RunRecord): boolean {
-  if (!GATE_CHECK_EPOCHS.includes(record.samples.epochs)) return false;
+/** The contrasts that keep the gate undecided, and that more epochs would narrow. A regression leaves none. */
+function undecidedContrasts(record: RunRecord): Contrast[] {
   const gated = applyRunGates(createComparer(record)) ?? [];
   const rulings = gated.flatMap(({ rulings }) => rulings);
   if (gated.some(({ worseVerdicts }) => worseVerdicts.length > 0) || rulings.some(({ outcome }) => outcome === "past"))
-    return true;
-  return !rulings.some(
-    ({ gate, outcome, contrast }) =>
-      gate === "failSlower" && outcome === "undecided" && contrast?.tasks && !contrast.flaw,
+    return [];
+  return rulings.flatMap(({ gate, outcome, contrast }) =>
+    gate === "failSlower" && outcome === "undecided" && contrast?.tasks && !contrast.flaw ? contrast : [],
   );
+}
+
+/** Whether the gate has found a regression, or more epochs could decide nothing. It looks only after certain epochs. */
+export const hasGateDecided = (record: RunRecord): boolean =>
+  GATE_CHECK_EPOCHS.includes(record.samples.epochs) && undecidedContrasts(record).length === 0;
+
+function speedContrasts(record: RunRecord): Contrast[] {
+  const comparer = new VariantComparer(record);
+  return comparedVariants(record).map(([old, current]) => comparer.between(old, current).time);
+}
+
+/** For times that only check the counts: whether each difference in time is either sure, or seems to be within noise. */
+export const areTimesClear = (record: RunRecord): boolean =>
+  GATE_CHECK_EPOCHS.includes(record.samples.epochs) &&
+  speedContrasts(record).every(
+    ({ clock }) => !clock?.reason || clock.flaw || !(Math.abs(clock.estimate) > Math.log1p(clock.measure.margin)),
+  );
+
+/** Whether more counts could decide the gate, or a comparison that has none. */
+export function areCountsUndecided(record: RunRecord): boolean {
+  if (record.request.failSlower !== undefined) return undecidedContrasts(record).some(({ clock }) => clock);
+  return speedContrasts(record).some(({ reason }) => reason === "noisy timings");
 }

@@ -8,11 +8,11 @@ import { SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
 import { sum } from "../../core/lists.ts";
 import { isWithin } from "../../core/paths.ts";
-import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
+import { INSTRUCTIONS, NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../core/result.ts";
 import { isSuccess, RESOURCE_METRICS, SCORE } from "../../core/verdict.ts";
 import { compact, counted, listedBriefly } from "../../core/words.ts";
 import type { Item } from "../../engine/items.ts";
-import { patternsFor, takesProblem } from "../../engine/protocol.ts";
+import { type Plan, patternsFor, takesProblem } from "../../engine/protocol.ts";
 import { undoOptimum } from "../../engine/verdict-rules.ts";
 import { findProgram } from "../../plan/programs.ts";
 import type { Workload } from "../../plan/workload.ts";
@@ -44,11 +44,16 @@ interface Resumption {
 }
 
 /** Drops from a result the metrics that the new run does not have. */
-function dropUnusedMetrics({ plan, variants }: Workload, result: Result): Result {
+function dropUnusedMetrics({ plan, variants, tuning }: Workload, result: Result, before: Plan): Result {
+  // A benchmark counts again, as it times again. A search keeps the counts that this processor gave.
+  const keepsCount = tuning && plan.counter && plan.counter.processor === before.counter?.processor;
   const patterns = patternsFor(plan, variants[result.variant]);
   const { metrics, ownScore, values } = result.notes ?? {};
   const isWanted = (name: string): boolean =>
-    RESOURCE_METRICS.includes(name) || (name === SCORE && !ownScore) || Object.hasOwn(patterns?.metrics ?? {}, name);
+    RESOURCE_METRICS.includes(name) ||
+    (name === INSTRUCTIONS && keepsCount) ||
+    (name === SCORE && !ownScore) ||
+    Object.hasOwn(patterns?.metrics ?? {}, name);
   if ([...Object.keys(metrics ?? {}), ...Object.keys(values ?? {})].every(isWanted)) return result;
   const wanted = <T>(all: Record<string, T> = {}): Record<string, T> =>
     Object.fromEntries(Object.entries(all).filter(([name]) => isWanted(name)));
@@ -136,7 +141,7 @@ export function planResumption(
       toJudge.push({ ...itemFor(instance), variants: [variant], seed, earlier });
       countReason(judgedAgain, reason);
     } else if (reason === undefined) {
-      const reused = dropUnusedMetrics(workload, review.inputs.restamped(result));
+      const reused = dropUnusedMetrics(workload, review.inputs.restamped(result), origin.record.plan);
       reusable.put(known?.checkAgainstOptimum(reused) ?? reused);
     } else {
       // An old INVALID result is not counted as redone if the instance has had tasks since.

@@ -105,8 +105,11 @@ export class Picker {
 
   /** Whether the objective is speed, so that slow tasks can be stopped early. */
   private get optimizesSpeed(): boolean {
-    const objective = runObjective(this.run.record);
-    return !objective || (objective.name === "cpu_ms" && objective.direction === "min");
+    const { record } = this.run;
+    const objective = runObjective(record);
+    return (
+      !objective || record.plan.counter !== undefined || (objective.name === "cpu_ms" && objective.direction === "min")
+    );
   }
 
   private count(result: Result): void {

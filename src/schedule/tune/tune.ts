@@ -15,6 +15,7 @@ import type { Progress } from "../../core/progress.ts";
 import type { Item } from "../../engine/items.ts";
 import { oneByOne } from "../driver.ts";
 import type { Run } from "../run.ts";
+import type { SearchCounter } from "./counts.ts";
 import { Picker } from "./picker.ts";
 
 /** The search stops if this many tasks of an invocation fail before any task is solved. */
@@ -41,7 +42,10 @@ class Search {
   private pastBudget = 0;
   private failure: { error: unknown } | undefined;
 
-  constructor(private readonly run: Run) {
+  constructor(
+    private readonly run: Run,
+    private readonly counter?: SearchCounter,
+  ) {
     this.picker = new Picker(run);
     this.budget = tuningSpec(run.record).budget;
     this.began = performance.now() - (run.record.leads.at(-1)?.ms ?? 0);
@@ -99,6 +103,8 @@ class Search {
   /** How many tasks may be under way. One job gets no queue, so that its tasks do not depend on timing. */
   private get maxRunning(): number {
     const { jobs } = this.run.driver;
+    // A count needs a core as its task does, and is not observed, so nothing would keep two from one scratch file.
+    if (this.counter) return this.run.record.files.overwritten ? 1 : jobs;
     return jobs > 1 && this.lastTaskMs < LONGEST_QUEUED_MS ? 2 * jobs : jobs;
   }
 
@@ -138,6 +144,8 @@ class Search {
   private async solve(item: Item): Promise<void> {
     const { instance, seed, variants: [variant] = [] } = item;
     await this.run.solve({ next: oneByOne([item]) });
+    const solved = this.counter && this.run.record.results.get({ instance, variant, seed });
+    if (solved) await this.counter?.count(solved);
     const result = this.run.record.results.get({ instance, variant, seed });
     if (result) this.picker.take(result);
     else this.picker.rounds.drop(instance);
@@ -189,9 +197,10 @@ function testItems({ record, workload }: Run, finalist: number, search: Search):
   );
 }
 
-export async function searchAndTest(run: Run): Promise<void> {
+async function searchAndTestWith(run: Run, counter?: SearchCounter): Promise<void> {
   const { record, driver } = run;
-  const search = new Search(run);
+  await counter?.countRest();
+  const search = new Search(run, counter);
   await search.spendBudget();
   const finalists = currentFinalists(record).map(({ variant }) => variant);
   for (let at = 0; at < MOST_FINALISTS && !driver.signal?.aborted; at++) {
@@ -206,6 +215,12 @@ export async function searchAndTest(run: Run): Promise<void> {
     const [first, ...later] = testItems(run, finalists[at], search);
     for (const items of [first, later.flat()])
       await run.solve({ next: oneByOne(items), count: { unit: "rounds of the final test", total: items.length } });
+    await counter?.countRest();
     if (!evaluateFinalTest(record, finalists[at]).fault) return;
   }
+}
+
+export async function searchAndTest(run: Run): Promise<void> {
+  const counter = run.record.plan.counter && new (await import("./counts.ts")).SearchCounter(run);
+  await searchAndTestWith(run, counter).finally(() => counter?.close());
 }

@@ -1,0 +1,126 @@
+// Solvers whose output has the metric `instructions`. A program is counted from its start, with its descendants. A module
+// or a built-in runs in a host process under callgrind, and only its calls are counted; host.ts is that end.
+//
+// The output has no time and no memory, since those would be valgrind's. The limits here only stop a runaway.
+
+import { basename } from "node:path";
+import { getOrAdd, sum } from "../../core/lists.ts";
+import type { Limits } from "../../core/options.ts";
+import { INSTRUCTIONS } from "../../core/result.ts";
+import { GIB } from "../../core/units.ts";
+import type { Chunk, Counting } from "../items.ts";
+import { heapFlag, hostStackBytes } from "../modules/host-process.ts";
+import { COLLECTOR_NAME } from "../modules/messages.ts";
+import { ModuleProcess } from "../modules/module-process.ts";
+import { hostArguments } from "../package-files.ts";
+import type { Solver, SolverOutput } from "../parts.ts";
+import { failureFromExit, runnerFor } from "../processes/execute.ts";
+import { type Launch, type Runner, stackBytesFor } from "../processes/runner.ts";
+import type { Plan, SolverSpec } from "../protocol.ts";
+import { hostedSolver, selectSolver } from "../solvers/module.ts";
+import { programSolver } from "../solvers/program.ts";
+import { Callgrind, type Counted, type Dump, REPEATABLE_ENV, REPEATABLE_NODE_FLAGS } from "./callgrind.ts";
+
+const limitsUnderValgrind = ({ memoryBytes, outputBytes }: Limits, { timeoutMs }: Counting): Limits => ({
+  timeoutMs,
+  memoryBytes: 2 * memoryBytes + GIB,
+  outputBytes,
+});
+
+const total = (dumps: Dump[]): number => sum(dumps.map(({ instructions }) => instructions));
+
+function countedOutput(output: SolverOutput, { failure = output.failure }: Counted, count: number): SolverOutput {
+  return { ...output, failure, solveMs: undefined, waitedMs: undefined, metrics: { [INSTRUCTIONS]: count } };
+}
+
+/** The program still gets the run's limits for its heap and its stack, so that it does what it did without valgrind. */
+function countedProgram(spec: SolverSpec & { kind: "program" }, plan: Plan, tool: Callgrind, how: Counting): Solver {
+  const limits = limitsUnderValgrind(plan.limits, how);
+  let overrun: SolverOutput["failure"];
+  const run = async (launch: Launch): ReturnType<Runner["run"]> => {
+    const [program, ...operands] = launch.words;
+    const flags = basename(program) === "node" ? REPEATABLE_NODE_FLAGS : [];
+    const words = [...tool.prefix(stackBytesFor(launch.limits), how.slowly), program, ...flags, ...operands];
+    const exit = await runnerFor(plan).run({ ...launch, words, limits, env: { ...REPEATABLE_ENV, ...launch.env } });
+    overrun = failureFromExit(exit, limits, true, spec.command);
+    return { ...exit, peakBytes: 0 };
+  };
+  const solver = programSolver(spec, plan, { run, close: () => {} });
+  return {
+    ...solver,
+    async solve(instance, context) {
+      const output = await solver.solve(instance, context);
+      const counted = await tool.read();
+      return countedOutput({ ...output, failure: overrun ?? output.failure }, counted, total(counted.dumps));
+    },
+  };
+}
+
+/** The host marks by calling `os.getPriority`. The C function behind that does next to nothing, and has a symbol. */
+const MARKER = "uv_os_getpriority";
+
+const HOST_OPTIONS = [
+  `--dump-before=${MARKER}`,
+  // The optimiser normally has a thread to itself, so its work is no part of a call.
+  "--toggle-collect=v8::internal::Compiler::CompileOptimized*",
+  "--collect-atstart=yes",
+  "--trace-children-skip=*/esbuild",
+];
+
+/** WebAssembly is optimised at once, since V8 would do that later on a thread, and it has none here. */
+const HOST_FLAGS = [...REPEATABLE_NODE_FLAGS, "--no-liftoff", `--expose-gc-as=${COLLECTOR_NAME}`];
+
+/** The host marks twice before the calls and once after. What lies between the first two marks is the cost of a mark. */
+function countBetweenMarks(dumps: Dump[]): number {
+  const marks = dumps.flatMap(({ trigger }, at) => (trigger.endsWith(MARKER) ? at : []));
+  if (marks.length < 3) return 0;
+  const calls = dumps.slice(marks[1] + 1, marks[marks.length - 1] + 1);
+  return Math.max(total(calls) - dumps[marks[1]].instructions, 1);
+}
+
+function startHost(spec: SolverSpec, plan: Plan, tool: Callgrind, { slowly }: Counting): ModuleProcess {
+  const { memoryBytes } = plan.limits;
+  const stackBytes = hostStackBytes(memoryBytes);
+  const words = [
+    ...tool.prefix(stackBytes, slowly, ...HOST_OPTIONS),
+    ...[process.execPath, heapFlag(memoryBytes), `--stack-size=${Math.floor((15 / 16 / 1024) * stackBytes)}`],
+    ...HOST_FLAGS,
+    ...hostArguments("counting-host"),
+    ...(spec.kind === "builtin" ? [spec.problem, spec.name] : []),
+  ];
+  const source = spec.kind === "module" ? spec : { path: spec.label, translations: "", env: {} };
+  const role = "member" in source && source.member !== undefined ? "problem" : "solver";
+  return new ModuleProcess({ ...source, env: { ...REPEATABLE_ENV, ...source.env } }, role, plan, () => words);
+}
+
+/** A host lasts as long as this thread, which lasts for one generation of repeats. */
+const hosts = new Map<string, ModuleProcess>();
+
+function countedCalls(spec: SolverSpec, plan: Plan, tool: Callgrind, how: Counting): Solver {
+  return {
+    problem: spec.kind === "builtin" ? spec.problem : undefined,
+    async solve(instance, context) {
+      const { seed, calls = 1 } = context;
+      const host = getOrAdd(hosts, `${spec.label} ${seed}`, () => startHost(spec, plan, tool, how));
+      const solver = hostedSolver(host, spec.kind === "module" ? selectSolver(spec, plan, seed) : {});
+      const limits = limitsUnderValgrind(plan.limits, how);
+      const output = await solver.solve(instance, { ...context, calls, limits });
+      const counted = await tool.read();
+      return countedOutput(output, counted, Math.ceil(countBetweenMarks(counted.dumps) / calls));
+    },
+  };
+}
+
+let threadsTool: Callgrind | undefined;
+
+/** The chunk's solvers by variant index, to take the place of a pipeline's. Its items must run one by one. */
+export function countingSolvers({ plan, variants }: Chunk, how: Counting): Map<number, Solver> {
+  threadsTool ??= new Callgrind(`${plan.counter?.valgrind}`);
+  const tool = threadsTool;
+  return new Map(
+    [...variants].map(([index, spec]) => [
+      index,
+      spec.kind === "program" ? countedProgram(spec, plan, tool, how) : countedCalls(spec, plan, tool, how),
+    ]),
+  );
+}

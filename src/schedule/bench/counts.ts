@@ -1,0 +1,120 @@
+// The end of a benchmark under `--measure instructions`. An epoch counts every task once, in fresh processes and on all
+// cores. Counts that repeat need only two epochs. Others get more, which give them an interval.
+
+import { getOrAdd, groupBy, range, sum } from "../../core/lists.ts";
+import { usableCores } from "../../core/machine.ts";
+import { optionDefault } from "../../core/options.ts";
+import { type Result, type Task, taskId } from "../../core/result.ts";
+import type { Sample } from "../../record/entries.ts";
+import { COUNT_MARGIN } from "../../stats/intervals.ts";
+import { Counter, countSpread, type Lane } from "../counter.ts";
+import type { Run } from "../run.ts";
+import { processKey } from "./steps.ts";
+import { areCountsUndecided } from "./stopping.ts";
+
+const FEWEST_EPOCHS = 2;
+/** Each solver gets this many counts in all, so that they do not repeat by chance. */
+const FEWEST_COUNTS = 6;
+const MOST_EPOCHS = 32;
+
+interface Counted {
+  /** The tasks that are still to be counted. */
+  readonly tasks: Task[];
+  /** Whether a module's process may have only one task, since the module keeps state or remembers its answers. */
+  readonly usesFreshProcesses: boolean;
+}
+
+/** Counts do not disturb each other, so they use all cores. But nothing keeps two of them from one scratch file. */
+function countingJobs({ record: { start, plan, files }, workload }: Run): number {
+  if (files.overwritten) return 1;
+  if (start.areJobsGiven) return start.jobs ?? 1;
+  return plan.observer || !workload.projectTree ? usableCores() : 1;
+}
+
+class CountedEpochs {
+  readonly counter: Counter;
+  private readonly counts = new Map<string, [Task, number[]]>();
+  private readonly jobs: number;
+  private done = 0;
+
+  constructor(
+    private readonly run: Run,
+    private readonly counted: Counted,
+  ) {
+    this.counter = new Counter(run);
+    this.jobs = countingJobs(run);
+  }
+
+  get haveRepeated(): boolean {
+    return [...this.counts.values()].every(([, counts]) => countSpread(counts) <= 1 + COUNT_MARGIN);
+  }
+
+  /** Runs the epochs side by side. They are void, and run again, if a file that a solver reads was touched meanwhile. */
+  async runEpochs(count: number, isFirstSlow = false): Promise<void> {
+    const { record, driver, reads } = this.run;
+    const began = performance.now();
+    const epochs = range(count).map((): Sample[] => []);
+    const lanes = this.splitIntoLanes(Math.ceil(this.jobs / count));
+    const waiting = epochs.flatMap((samples, at) => lanes.map((lane) => ({ lane, samples, at })));
+    const total = this.done + count * sum(lanes.map(({ tasks }) => tasks.length));
+    const showProgress = (): void => driver.onProgress?.({ unit: "counts", done: this.done, total });
+    const work = async (): Promise<void> => {
+      for (let next = waiting.shift(); next && !driver.signal?.aborted; next = waiting.shift()) {
+        const { lane, samples, at } = next;
+        await this.counter.countLane({ ...lane, slowly: isFirstSlow && at === 0 }, (task, instructions) => {
+          const round = record.counts.epochs + at + 1;
+          if (instructions !== undefined) samples.push([task.instance, task.variant, round, instructions, task.seed]);
+          this.done++;
+          showProgress();
+        });
+      }
+    };
+    showProgress();
+    await Promise.all(range(this.jobs).map(work));
+    if (driver.signal?.aborted) return;
+    if (reads.wereTouchedSince(began)) return this.runEpochs(count, isFirstSlow);
+    for (const samples of epochs) this.run.append({ type: "counts", samples });
+    for (const [instance, variant, , instructions, seed] of epochs.flat()) {
+      const task = { instance, variant, seed: seed ?? undefined };
+      getOrAdd(this.counts, taskId(task), (): [Task, number[]] => [task, []])[1].push(instructions);
+    }
+    this.counter.store([...this.counts.values()]);
+  }
+
+  /** Makes at least the `wanted` lanes. All solvers split their instances alike, so that their processes are alike. */
+  private splitIntoLanes(wanted: number): Lane[] {
+    const { results, variants } = this.run.record;
+    const tasks = this.counted.tasks.map((task) => results.get(task) as Result).sort((a, b) => a.instance - b.instance);
+    const processes = [...groupBy(tasks, processKey).values()];
+    const parts = Math.ceil(wanted / processes.length);
+    return processes.flatMap((all): Lane[] => {
+      const { kind } = variants[all[0].variant];
+      if (kind === "program" || (kind === "module" && this.counted.usesFreshProcesses))
+        return all.map((task) => ({ tasks: [task], warmUp: [] }));
+      return [...groupBy(all, ({ instance }) => instance % parts).values()].map((tasks) => ({ tasks, warmUp: tasks }));
+    });
+  }
+}
+
+export async function countEpochs(run: Run, counted: Counted): Promise<void> {
+  const { record, driver } = run;
+  const { repeat, timeMs = optionDefault("timeMs", "bench") } = record.request;
+  const canContinue = (): boolean => !driver.signal?.aborted && counted.tasks.length > 0;
+  const fewestTasks = Math.min(
+    ...[...groupBy(counted.tasks, ({ variant }) => variant).values()].map(({ length }) => length),
+  );
+  const epochs = new CountedEpochs(run, counted);
+  const start = performance.now();
+  epochs.counter.requireFreeName(record.results.all());
+  try {
+    if (canContinue()) await epochs.runEpochs(Math.max(FEWEST_EPOCHS, Math.ceil(FEWEST_COUNTS / fewestTasks)));
+    // A solver that watches the clock does less in a slow epoch, and so shows itself even on a quiet machine.
+    if (canContinue() && !epochs.haveRepeated) await epochs.runEpochs(FEWEST_EPOCHS, true);
+    // The epochs double, so that the gate is asked only a few times.
+    const canDouble = (): boolean =>
+      repeat === undefined && 2 * record.counts.epochs <= MOST_EPOCHS && 2 * (performance.now() - start) < timeMs;
+    while (canContinue() && canDouble() && areCountsUndecided(record)) await epochs.runEpochs(record.counts.epochs);
+  } finally {
+    await epochs.counter.close();
+  }
+}
