@@ -4,6 +4,7 @@
 import { groupBy, sum } from "../core/lists.ts";
 import type { Result } from "../core/result.ts";
 import type { RunRecord } from "../record/record.ts";
+import { isScored } from "./measures.ts";
 
 export const STARVED_SHARE = 0.25;
 /** A total wait below this may be one hiccup among a few quick tasks. */
@@ -18,8 +19,10 @@ export const waitedShare = (tasks: Result[]): number =>
 export const isStarved = (tasks: Result[]): boolean =>
   totalWaitMs(tasks) > STARVED_FROM_MS && waitedShare(tasks) > STARVED_SHARE;
 
-/** The tasks of the run's starved variants. */
-export function findStarvedTasks({ results }: RunRecord): Result[] {
+/** The tasks of the run's starved variants. Starvation does not matter to a run that is only about counts. */
+export function findStarvedTasks(record: RunRecord): Result[] {
+  const { results, plan, start } = record;
+  if (plan.counter && (start.tuning || !isScored(record))) return [];
   const waiting: Result[] = [];
   results.forEachWithNotes((result) => {
     if (result.notes.waitedMs) waiting.push(result);

@@ -50,7 +50,7 @@ async function warmUp(tasks: Result[], count: CountOnce): Promise<void> {
     const instructions = await count(task, calls);
     if (instructions === undefined) return;
     // Each call gets a copy of its instance, at about an instruction for each byte.
-    perCall = Math.max((instructions + (task.bytes ?? 0)) / WARM_UP.instructions, 1 / WARM_UP.calls);
+    perCall = Math.max(Math.max(instructions, task.bytes ?? 0) / WARM_UP.instructions, 1 / WARM_UP.calls);
     spent += calls * perCall;
   }
 }

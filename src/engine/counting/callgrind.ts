@@ -29,11 +29,13 @@ const OPTIONS = [
   ...["fork", "vfork", "clone", "execve"].map((name) => `--dump-before=${name}`),
 ];
 
-/** These fix the seeds of hash tables, and keep valgrind from downloading debug symbols. The user's own values win. */
-export const REPEATABLE_ENV = {
+export const COUNTING_ENV = {
+  // These fix the seeds of hash tables, unless the user has.
   PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? "0",
   PERL_HASH_SEED: process.env.PERL_HASH_SEED ?? "0",
+  // valgrind would download debug symbols, and Node would spend most of its start on reading certificates.
   DEBUGINFOD_URLS: "",
+  NODE_EXTRA_CA_CERTS: "",
 };
 
 /** With these flags, nothing that V8 does depends on the clock, on another thread, or on chance. */

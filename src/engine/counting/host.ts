@@ -6,51 +6,64 @@ import { getHeapStatistics } from "node:v8";
 import { ReusedBuffer } from "../../core/bytes.ts";
 import { MIB } from "../../core/units.ts";
 import { builtinProblem } from "../../problems/index.ts";
-import { createHandlers, type Handlers } from "../modules/handlers.ts";
+import { copyInput, createHandlers, type Handlers } from "../modules/handlers.ts";
 import { COLLECTOR_NAME } from "../modules/messages.ts";
 import type { AnySolver, Timed } from "../solvers/local.ts";
 
-/** A call that leaves this much in the old generation is followed by a full collection. */
-const NOTABLE_GROWTH = MIB;
+/** The host's flags put off V8's full collection until the heap has grown by well over this. */
+const MOST_GROWTH = Math.min(128 * MIB, getHeapStatistics().heap_size_limit / 8);
 
-let usedBefore = Number.POSITIVE_INFINITY;
-
-/**
- * Empties the young generation, so that a call pays for no garbage but its own. A full collection throws optimised code
- * away, so it is made only where the solver would soon cause one anyway, in a call that chance would choose.
- */
-function collectGarbage(): void {
-  const collect = Reflect.get(globalThis, COLLECTOR_NAME);
-  // What survives the first collection is moved out by the second.
-  collect({ type: "minor" });
-  collect({ type: "minor" });
-  if (getHeapStatistics().used_heap_size > usedBefore + NOTABLE_GROWTH) collect();
-  usedBefore = getHeapStatistics().used_heap_size;
+/** V8 collects much sooner for the memory of typed arrays, so that weighs more. */
+function usedBytes(): number {
+  const { used_heap_size: heap, external_memory: external } = getHeapStatistics();
+  return heap + 4 * external;
 }
 
-async function markCalls(solve: AnySolver, inputs: Uint8Array[]): Promise<Timed> {
-  const answers: Uint8Array[] = new Array(inputs.length);
-  collectGarbage();
+let usedAfterCollection: number | undefined;
+
+/**
+ * Keeps the garbage of earlier calls from being collected during the next. A full collection throws optimised code away,
+ * so it is made only when one is due, and is followed by calls that warm the solver up again.
+ */
+async function collectGarbage(callAgain: () => unknown): Promise<void> {
+  const collect = Reflect.get(globalThis, COLLECTOR_NAME);
+  collect({ type: "minor" });
+  usedAfterCollection ??= usedBytes();
+  if (usedBytes() < usedAfterCollection + MOST_GROWTH) return;
+  collect();
+  usedAfterCollection = usedBytes();
+  await callAgain();
+  await callAgain();
+  collect({ type: "minor" });
+}
+
+/** Each call gets a `copy` of its input. Several calls are a warm-up, in which it is no harm that copying is counted. */
+async function markCalls(solve: AnySolver, inputs: Uint8Array[], copy: typeof copyInput): Promise<Timed> {
+  await collectGarbage(() => solve(copy(inputs[0])));
+  const first = copy(inputs[0]);
+  let answer = first;
   getPriority();
   getPriority();
   for (let call = 0; call < inputs.length; call++) {
-    const answer = solve(inputs[call]);
-    answers[call] = answer instanceof Promise ? await answer : answer;
+    const pending = solve(call === 0 ? first : copy(inputs[call]));
+    answer = pending instanceof Promise ? await pending : pending;
   }
   getPriority();
-  return { answers, solveMs: 0, waitedMs: 0 };
+  return { answers: [answer], solveMs: 0, waitedMs: 0 };
 }
 
 /** With a problem's id and a solver's name, the host has that built-in in place of a module. */
 export function createCountingHandlers([problem, name]: string[]): Handlers {
-  if (problem === undefined) return createHandlers(markCalls);
-  const solveBytes = builtinProblem(problem).solvers.get(name) as AnySolver;
   const memory = new ReusedBuffer({ forKernels: true });
   // As in a thread, a built-in finds its instance in the kernels' memory.
-  const markBuiltinCalls = (_: AnySolver, inputs: Uint8Array[]): Promise<Timed> => {
-    const input = memory.take(inputs[0].length);
-    input.set(inputs[0]);
-    return markCalls(solveBytes, inputs.fill(input));
+  const copyForKernels = (input: Uint8Array): Uint8Array => {
+    const copy = memory.take(input.length);
+    copy.set(input);
+    return copy;
   };
-  return createHandlers(markBuiltinCalls, async () => ({ solveBytes }));
+  return createHandlers({
+    loadExports: problem ? async () => ({ solveBytes: builtinProblem(problem).solvers.get(name) }) : undefined,
+    makeInputs: (input, calls) => new Array(calls).fill(input),
+    makeCalls: (solve, inputs) => markCalls(solve, inputs, problem ? copyForKernels : copyInput),
+  });
 }

@@ -19,7 +19,7 @@ import { type Launch, type Runner, stackBytesFor } from "../processes/runner.ts"
 import type { Plan, SolverSpec } from "../protocol.ts";
 import { hostedSolver, selectSolver } from "../solvers/module.ts";
 import { programSolver } from "../solvers/program.ts";
-import { Callgrind, type Counted, type Dump, REPEATABLE_ENV, REPEATABLE_NODE_FLAGS } from "./callgrind.ts";
+import { Callgrind, COUNTING_ENV, type Counted, type Dump, REPEATABLE_NODE_FLAGS } from "./callgrind.ts";
 
 const limitsUnderValgrind = ({ memoryBytes, outputBytes }: Limits, { timeoutMs }: Counting): Limits => ({
   timeoutMs,
@@ -41,7 +41,7 @@ function countedProgram(spec: SolverSpec & { kind: "program" }, plan: Plan, tool
     const [program, ...operands] = launch.words;
     const flags = basename(program) === "node" ? REPEATABLE_NODE_FLAGS : [];
     const words = [...tool.prefix(stackBytesFor(launch.limits), how.slowly), program, ...flags, ...operands];
-    const exit = await runnerFor(plan).run({ ...launch, words, limits, env: { ...REPEATABLE_ENV, ...launch.env } });
+    const exit = await runnerFor(plan).run({ ...launch, words, limits, env: { ...COUNTING_ENV, ...launch.env } });
     overrun = failureFromExit(exit, limits, true, spec.command);
     return { ...exit, peakBytes: 0 };
   };
@@ -67,8 +67,15 @@ const HOST_OPTIONS = [
   "--trace-children-skip=*/esbuild",
 ];
 
-/** WebAssembly is optimised at once, since V8 would do that later on a thread, and it has none here. */
-const HOST_FLAGS = [...REPEATABLE_NODE_FLAGS, "--no-liftoff", `--expose-gc-as=${COLLECTOR_NAME}`];
+const HOST_FLAGS = [
+  ...REPEATABLE_NODE_FLAGS,
+  // WebAssembly is optimised at once, since V8 would do that later on a thread, and it has none here.
+  "--no-liftoff",
+  // The host makes the full collections itself, between two calls.
+  `--expose-gc-as=${COLLECTOR_NAME}`,
+  "--initial-old-space-size=512",
+  "--heap-growing-percent=10000",
+];
 
 /** The host marks twice before the calls and once after. What lies between the first two marks is the cost of a mark. */
 function countBetweenMarks(dumps: Dump[]): number {
@@ -90,7 +97,7 @@ function startHost(spec: SolverSpec, plan: Plan, tool: Callgrind, { slowly }: Co
   ];
   const source = spec.kind === "module" ? spec : { path: spec.label, translations: "", env: {} };
   const role = "member" in source && source.member !== undefined ? "problem" : "solver";
-  return new ModuleProcess({ ...source, env: { ...REPEATABLE_ENV, ...source.env } }, role, plan, () => words);
+  return new ModuleProcess({ ...source, env: { ...COUNTING_ENV, ...source.env } }, role, plan, () => words);
 }
 
 /** A host lasts as long as this thread, which lasts for one generation of repeats. */

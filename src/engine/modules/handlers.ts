@@ -54,7 +54,7 @@ function findSolver({ solveBytes, default: solveText }: Record<string, unknown>)
 }
 
 /** Copies an input to a buffer of its own, since a solver may change it or use the whole buffer behind it. */
-function copyInput(input: Uint8Array): Uint8Array {
+export function copyInput(input: Uint8Array): Uint8Array {
   const copy = Buffer.allocUnsafeSlow(input.length);
   copy.set(input);
   return copy;
@@ -101,8 +101,12 @@ function outlineProblem(problem: Problem): ProblemOutline {
   return { id, needsReference, objective, sizes, hasChecker: !!check, shrinks: !!shrink, ...names };
 }
 
-/** A counting host has its own way to make the calls, and to load a built-in solver. */
-export function createHandlers(makeCalls = timeCalls, loadExports = importModule): Handlers {
+/** A counting host has its own way to load a solver and to call it. */
+export function createHandlers({
+  loadExports = importModule,
+  makeInputs = inputsFor,
+  makeCalls = timeCalls,
+} = {}): Handlers {
   let moduleSolver: ReturnType<typeof findSolver> | undefined;
   let problem = defineProblem({});
   let neighbours: Iterator<Uint8Array> | undefined;
@@ -121,7 +125,7 @@ export function createHandlers(makeCalls = timeCalls, loadExports = importModule
       const solve =
         member === undefined ? (moduleSolver?.solve ?? defaultChoice(problem.solvers)) : problem.solvers.get(member);
       if (!solve) throw new SolvepoolError(`the module has no solver ${member ?? "of its own"}`);
-      const inputs = inputsFor(blobs[0], calls, moduleSolver?.takesText === true);
+      const inputs = makeInputs(blobs[0], calls, moduleSolver?.takesText === true);
       if (profileAs !== undefined) profiler?.startProfiling(profileAs);
       beginWaitMeasure(isRepeat);
       // Usage is not measured under the profiler, whose thread would add to the processor time.

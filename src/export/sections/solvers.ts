@@ -221,7 +221,7 @@ export function solverTable(run: RunView, extent: Extent): Table | undefined {
   const isPaper = extent === "paper";
   // Scores without a direction rank nobody, and still are what a plain run is about.
   const measure = objective?.name ?? (isScored(record) && !isRanked && !run.benchmark ? SCORE : undefined);
-  const hasPar2 = !measure && (isPaper || isRanked || solvers.some(isPartial));
+  const hasPar2 = !measure && (isPaper || (isRanked && !record.plan.counter) || solvers.some(isPartial));
   const metrics = summarisedMetrics(record).filter((name) => name !== measure && !(name === GAP && record.hasGaps));
   const hasLoneSolves = ranking.some(({ onlySolver }) => onlySolver);
   const figures = table(

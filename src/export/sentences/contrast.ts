@@ -41,24 +41,23 @@ function speedClause(contrast: Contrast): string {
 export const formatGain = ({ sign }: Contrast, gain: number): string =>
   (sign ? formatShare : formatValue)(Math.abs(gain));
 
+/** A rise in instructions as a share, or from a factor of two as a ratio. The size and the word that follows it. */
+function countAmount(rise: number): [size: string, word: string] {
+  if (rise >= 1) return [formatRatio(1 + rise), "as many"];
+  return [rise > -0.5 ? formatShare(Math.abs(rise)) : formatRatio(1 / (1 + rise)), rise < 0 ? "fewer" : "more"];
+}
+
 /** A count that repeats has an interval without width, which is left out. */
-export function countClause(contrast: Contrast): string {
-  const { measure, clock, reason } = contrast;
+function countClause(contrast: Contrast): string {
+  const { margin } = contrast.measure;
   const { value, ciLow, ciHigh } = contrastRise(contrast);
-  const amount = (rise: number): string => `${formatShare(Math.abs(rise))} ${rise < 0 ? "fewer" : "more"}`;
-  const figure = amount(value ?? 0);
-  const ends = ciLow === null || ciHigh === null ? undefined : [ciLow, ciHigh];
-  let clause = `shows no sure change in instructions (${figure}, ${ends ? `in an interval from ${ends.map(amount).join(" to ")}` : "with no interval"})`;
-  if (ends?.every((end) => Math.abs(end) <= measure.margin))
-    clause = `runs as many instructions, within ${formatShare(measure.margin)}`;
-  else if (ends && ends[0] * ends[1] > 0) {
-    const [least, most] = ends
-      .map(Math.abs)
-      .sort((a, b) => a - b)
-      .map(formatShare);
-    clause = `runs ${figure} instructions${least === most ? "" : ` (${least} to ${most})`}`;
-  }
-  return clock && reason === "times disagree" ? `${clause}, but ${speedClause(clock)}` : clause;
+  const amount = (rise: number): string => countAmount(rise).join(" ");
+  const unsure = `shows no sure change in instructions (${amount(value ?? 0)}`;
+  if (ciLow === null || ciHigh === null) return `${unsure}, with no interval)`;
+  if (Math.max(-ciLow, ciHigh) <= margin) return `runs as many instructions (within ${formatShare(margin)})`;
+  if (ciLow <= 0 && ciHigh >= 0) return `${unsure}, in an interval from ${amount(ciLow)} to ${amount(ciHigh)})`;
+  const [least, most] = (ciLow > 0 ? [ciLow, ciHigh] : [ciHigh, ciLow]).map((end) => countAmount(end)[0]);
+  return `runs ${amount(value ?? 0)} instructions${least === most ? "" : ` (${least} to ${most})`}`;
 }
 
 function objectiveClause(contrast: Contrast): string {
@@ -83,7 +82,8 @@ export function contrastClause(contrast: Contrast | undefined): string | undefin
   const isTime = contrast.measure.name === TIME;
   if (contrast.flaw)
     return `cannot be judged by its ${isTime ? "speed" : contrast.measure.name}, since ${FLAWS[contrast.flaw][0]}`;
-  if (contrast.clock) return countClause(contrast);
+  if (contrast.clock)
+    return countClause(contrast) + (contrast.reason === "times disagree" ? ` but ${speedClause(contrast.clock)}` : "");
   return isTime ? speedClause(contrast) : objectiveClause(contrast);
 }
 

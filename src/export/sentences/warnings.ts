@@ -2,6 +2,7 @@
 
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { ProblemBenchmark } from "../../analysis/benchmark.ts";
+import { findCountFlaw } from "../../analysis/counts.ts";
 import { modulesWithState, type QuotedTasks } from "../../analysis/observations.ts";
 import { findStarvedTasks, waitedShare } from "../../analysis/starvation.ts";
 import { INSTRUCTIONS, printedMetric, type Result } from "../../core/result.ts";
@@ -88,11 +89,15 @@ function uncheckedWarnings({ record, verdicts, disagreements: { count, compared,
   );
 }
 
-const benchmarkWarnings = ({ programsAmongCalls }: ProblemBenchmark): string[] =>
-  compact(
+function benchmarkWarnings(record: RunRecord, { entrants, programsAmongCalls }: ProblemBenchmark): string[] {
+  // Where there are rivals, their comparison names the flaw.
+  const flaw = record.plan.counter && entrants.length === 1 && findCountFlaw(record, entrants[0].timed);
+  return compact(
+    flaw && `the counts of ${entrants[0].solver} prove nothing, since ${FLAWS[flaw].join("; ")}`,
     programsAmongCalls.length > 0 &&
       `a whole process is compared with an in-process call: the time of ${listed(programsAmongCalls)} includes starting up, reading and writing`,
   );
+}
 
 function profileWarnings({ record: { end }, solvers }: Analysis): string[] {
   return compact(
@@ -185,6 +190,6 @@ export function runWarnings(analysis: Analysis, disagreement: Disagreement | und
     failFastWarnings(analysis),
     profileWarnings(analysis),
     uncheckedWarnings(analysis),
-    ...(benchmark?.problems.map(benchmarkWarnings) ?? []),
+    ...(benchmark?.problems.map((race) => benchmarkWarnings(record, race)) ?? []),
   ].flat();
 }
