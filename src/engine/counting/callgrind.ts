@@ -10,7 +10,6 @@ import { openSync } from "node:fs";
 import { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { tryTo } from "../../core/errors.ts";
-import type { Failure } from "../failures.ts";
 import { scratchPath } from "../processes/supervisor.ts";
 
 const OPTIONS = [
@@ -29,28 +28,6 @@ const OPTIONS = [
   ...["fork", "vfork", "clone", "execve"].map((name) => `--dump-before=${name}`),
 ];
 
-export const COUNTING_ENV = {
-  // These fix the seeds of hash tables, unless the user has.
-  PYTHONHASHSEED: process.env.PYTHONHASHSEED ?? "0",
-  PERL_HASH_SEED: process.env.PERL_HASH_SEED ?? "0",
-  // valgrind would download debug symbols, and Node would spend most of its start on reading certificates.
-  DEBUGINFOD_URLS: "",
-  NODE_EXTRA_CA_CERTS: "",
-};
-
-/** With these flags, nothing that V8 does depends on the clock, on another thread, or on chance. */
-export const REPEATABLE_NODE_FLAGS = [
-  "--predictable",
-  "--single-threaded",
-  "--hash-seed=1",
-  "--random-seed=1",
-  "--no-incremental-marking",
-  "--no-memory-reducer",
-  "--heap-growing-percent=100",
-  "--min-semi-space-size=16",
-  "--max-semi-space-size=16",
-];
-
 export interface Dump {
   /** The option that caused the dump, or "Program termination". */
   trigger: string;
@@ -59,16 +36,20 @@ export interface Dump {
 
 export interface Counted {
   dumps: Dump[];
-  /** Set if a process met an instruction that valgrind cannot run, even if the solver answered in the end. */
-  failure?: Failure;
+  /** The first lines of valgrind's log, without its stack traces. */
+  log: string[];
+  /** A process met an instruction that valgrind cannot run. The solver may have answered all the same. */
+  hasUnknownInstruction?: boolean;
 }
+
+const LOG_LINES = 2;
 
 const END_OF_READING = "end of reading";
 
 export class Callgrind {
   private readonly path = scratchPath("callgrind");
   private readonly pipe: Socket;
-  private counted: Counted = { dumps: [] };
+  private counted: Counted = { dumps: [], log: [] };
   private trigger = "";
   private onEnd = (): void => {};
 
@@ -100,20 +81,18 @@ export class Callgrind {
       this.pipe.write(`\n${END_OF_READING}\n`);
     });
     const { counted } = this;
-    this.counted = { dumps: [] };
+    this.counted = { dumps: [], log: [] };
     return counted;
   }
 
   private readLine(line: string): void {
-    const [, key, value] = /^(desc: Trigger|summary): (.*)/.exec(line) ?? [];
-    if (key === "summary") this.counted.dumps.push({ trigger: this.trigger, instructions: Number.parseInt(value, 10) });
-    else if (key) this.trigger = value;
-    else if (line === END_OF_READING) this.onEnd();
-    else if (/^==\d+== valgrind: Unrecognised instruction/.test(line))
-      this.counted.failure = {
-        kind: "crash",
-        detail:
-          "it runs an instruction that valgrind does not know, as with AVX-512; build it for an older processor, as with -march=x86-64-v3",
-      };
+    const { counted } = this;
+    const [, key, value] = /^(desc: Trigger:|summary:|==\d+==|Callgrind:|valgrind:) +(\S.*)/.exec(line) ?? [];
+    if (line === END_OF_READING) this.onEnd();
+    else if (key === "summary:")
+      counted.dumps.push({ trigger: this.trigger, instructions: Number.parseInt(value, 10) });
+    else if (key === "desc: Trigger:") this.trigger = value;
+    else if (value?.startsWith("valgrind: Unrecognised instruction")) counted.hasUnknownInstruction = true;
+    else if (key && !/^(at|by) 0x/.test(value) && counted.log.length < LOG_LINES) counted.log.push(value);
   }
 }

@@ -3,7 +3,6 @@
 //
 // The output has no time and no memory, since those would be valgrind's. The limits here only stop a runaway.
 
-import { basename } from "node:path";
 import { getOrAdd, sum } from "../../core/lists.ts";
 import type { Limits } from "../../core/options.ts";
 import { INSTRUCTIONS } from "../../core/result.ts";
@@ -19,7 +18,8 @@ import { type Launch, type Runner, stackBytesFor } from "../processes/runner.ts"
 import type { Plan, SolverSpec } from "../protocol.ts";
 import { hostedSolver, selectSolver } from "../solvers/module.ts";
 import { programSolver } from "../solvers/program.ts";
-import { Callgrind, COUNTING_ENV, type Counted, type Dump, REPEATABLE_NODE_FLAGS } from "./callgrind.ts";
+import { Callgrind, type Counted, type Dump } from "./callgrind.ts";
+import { COUNTING_ENV, REPEATABLE_NODE_FLAGS, repeatableWords } from "./repeatable.ts";
 
 const limitsUnderValgrind = ({ memoryBytes, outputBytes }: Limits, { timeoutMs }: Counting): Limits => ({
   timeoutMs,
@@ -27,9 +27,15 @@ const limitsUnderValgrind = ({ memoryBytes, outputBytes }: Limits, { timeoutMs }
   outputBytes,
 });
 
+const UNKNOWN_INSTRUCTION =
+  "it runs an instruction that valgrind does not know, as with AVX-512; build it for an older processor, as with -march=x86-64-v3";
+
 const total = (dumps: Dump[]): number => sum(dumps.map(({ instructions }) => instructions));
 
-function countedOutput(output: SolverOutput, { failure = output.failure }: Counted, count: number): SolverOutput {
+function countedOutput(output: SolverOutput, { hasUnknownInstruction, log }: Counted, count: number): SolverOutput {
+  let { failure } = output;
+  if (hasUnknownInstruction) failure = { kind: "crash", detail: UNKNOWN_INSTRUCTION };
+  else if (failure && log.length > 0) failure = { ...failure, detail: `${failure.detail}; valgrind: ${log.join(" ")}` };
   return { ...output, failure, solveMs: undefined, waitedMs: undefined, metrics: { [INSTRUCTIONS]: count } };
 }
 
@@ -38,9 +44,7 @@ function countedProgram(spec: SolverSpec & { kind: "program" }, plan: Plan, tool
   const limits = limitsUnderValgrind(plan.limits, how);
   let overrun: SolverOutput["failure"];
   const run = async (launch: Launch): ReturnType<Runner["run"]> => {
-    const [program, ...operands] = launch.words;
-    const flags = basename(program) === "node" ? REPEATABLE_NODE_FLAGS : [];
-    const words = [...tool.prefix(stackBytesFor(launch.limits), how.slowly), program, ...flags, ...operands];
+    const words = [...tool.prefix(stackBytesFor(launch.limits), how.slowly), ...repeatableWords(launch)];
     const exit = await runnerFor(plan).run({ ...launch, words, limits, env: { ...COUNTING_ENV, ...launch.env } });
     overrun = failureFromExit(exit, limits, true, spec.command);
     return { ...exit, peakBytes: 0 };

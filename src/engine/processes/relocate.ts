@@ -10,6 +10,10 @@ const INTERPRETER = /^((ba|da|z)?sh|(python|pypy)[\d.]*|node|ruby|perl|php|julia
 /** The variables that hold lists of folders, such as PYTHONPATH, CLASSPATH and PERL5LIB. */
 const SEARCH_PATH = /(PATH|^PERL5LIB|^RUBYLIB)$/;
 
+/** The index of the word that an interpreter would take for its script, or -1. */
+export const findScript = (words: string[]): number =>
+  INTERPRETER.test(basename(words[0])) ? words.findIndex((word, index) => index > 0 && !word.startsWith("-")) : -1;
+
 /** Makes the paths in words such as `a.cfg`, `--with=a.cfg` and `lib:.` absolute, except for `localNames`. */
 export function relocateCommand(
   command: Command,
@@ -50,9 +54,7 @@ export function relocateCommand(
   if (moduleIndex > 0)
     variables.PYTHONPATH = [cwd, variables.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean).join(delimiter);
   // A script always gets its real path, and not a link, since it finds its neighbours by that path.
-  const scriptIndex = INTERPRETER.test(basename(words[0]))
-    ? words.findIndex((word, index) => index > 0 && !word.startsWith("-"))
-    : -1;
+  const scriptIndex = findScript(words);
   return {
     ...command,
     env: variables,
