@@ -118,7 +118,7 @@ export function addCommand<Name extends CommandName>(program: Command, definitio
     });
   }
   // The flags of related commands are declared but hidden, so that their error can name the command that takes them.
-  for (const [, option, error] of refusedOptions(name)) {
+  for (const [, option, error] of refusedOptions(name, true)) {
     const flag = new Flag(option.flag).hideHelp();
     command.addOption(flag).on(`option:${flag.name()}`, () => {
       throw error();

@@ -104,11 +104,17 @@ export const WORK_SCOPES: Scope[] = ["work", "limit", "program", "tokens"];
 
 export const WORK_OPTIONS = selectOptions(["run", "bench", "tune"], ...WORK_SCOPES);
 
-/** The options that `run` or `bench` takes and `tune` refuses, or the other way round, each with its error. */
-export function refusedOptions(command: CommandName): [key: string, option: Option, error: () => SolvepoolError][] {
-  const sweeps: CommandName[] = ["run", "bench"];
-  const family: CommandName[] = command === "tune" ? ["tune"] : sweeps;
-  const others: CommandName[] = command === "tune" ? sweeps : ["tune"];
+/**
+ * The options that another of `run`, `bench` and `tune` takes and this command refuses, each with its error. `run` and
+ * `bench` share batch files, so they refuse each other's options only `asFlags`.
+ */
+export function refusedOptions(
+  command: CommandName,
+  asFlags = false,
+): [key: string, option: Option, error: () => SolvepoolError][] {
+  const commands: CommandName[] = ["run", "bench", "tune"];
+  const family = commands.filter((name) => name === command || (!asFlags && name !== "tune" && command !== "tune"));
+  const others = commands.filter((name) => !family.includes(name));
   return selectOptions(family.includes(command) ? others : [])
     .filter(([, { help }]) => !family.some((name) => name in help))
     .map(([key, option]) => {

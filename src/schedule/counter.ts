@@ -9,9 +9,9 @@ import { randomUUID } from "node:crypto";
 import type { Backend } from "../backends/backend.ts";
 import { openPool } from "../backends/open.ts";
 import { SolvepoolError } from "../core/errors.ts";
-import { INSTRUCTIONS, printedMetric, type Result, type Task } from "../core/result.ts";
+import { INSTRUCTIONS, printedMetric, type Result, type Task, taskId } from "../core/result.ts";
 import { packResults, unpackResults } from "../core/result-columns.ts";
-import { isSuccess } from "../core/verdict.ts";
+import { isSuccess, SCORE } from "../core/verdict.ts";
 import { withSeed } from "../core/words.ts";
 import { mergeRepeat } from "../engine/verdict-rules.ts";
 import { median } from "../stats/describe.ts";
@@ -58,6 +58,8 @@ async function warmUp(tasks: Result[], count: CountOnce): Promise<void> {
 export class Counter {
   private readonly pools: Backend[] = [];
   private readonly idle: Driver[] = [];
+  /** The tasks that got another score when they were counted, and so did other work. */
+  private readonly rescored = new Set<string>();
 
   constructor(protected readonly run: Run) {}
 
@@ -90,7 +92,7 @@ export class Counter {
       const result = this.run.record.results.get(task);
       if (!result || !isSuccess(result.verdict) || counts.length === 0) return [];
       const metrics = { ...result.notes?.metrics, [INSTRUCTIONS]: Math.round(median(counts)) };
-      const countVaries = countSpread(counts) > VARYING_RATIO || undefined;
+      const countVaries = countSpread(counts) > VARYING_RATIO || this.rescored.has(taskId(task)) || undefined;
       return { ...result, notes: { ...result.notes, metrics, countVaries } };
     });
     if (results.length > 0) this.run.append({ type: "results", ...packResults(results) });
@@ -121,6 +123,7 @@ export class Counter {
     if (repeat.modified !== task.modified) throw new SolvepoolError(`${instance} changed while it was counted`);
     const { verdict, notes } = record.knownValues?.checkAgainstOptimum(repeat) ?? repeat;
     const count = printedMetric(repeat, INSTRUCTIONS);
+    if (printedMetric(repeat, SCORE) !== printedMetric(task, SCORE)) this.rescored.add(taskId(task));
     if (isSuccess(verdict) && count) return count;
     if (verdict !== "WA") {
       const solver = withSeed(record.variantLabel(task.variant), task.seed);

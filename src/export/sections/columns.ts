@@ -66,6 +66,20 @@ export function featureColumns<Row>(record: RunRecord, instance: (row: Row) => n
 export const signedChange = (isShare: boolean, value: number | null): string =>
   `${value && value > 0 ? "+" : ""}${(isShare ? formatShare : formatValue)(value)}`;
 
+/** A change in instructions is often too small for the digits of a ratio, so up to a factor of two it is a share. */
+function countRiseText(speedup: number): string {
+  const rise = 1 / speedup - 1;
+  return speedup > 0.5 && speedup < 2 ? signedChange(true, Math.abs(rise) < 1e-5 ? 0 : rise) : formatRatio(1 + rise);
+}
+
+export const countRiseCell = ({ speedup }: Pick<Comparison, "speedup">): Cell =>
+  speedup ? { value: 1 / speedup - 1, text: countRiseText(speedup) } : null;
+
+export const countRiseIntervalCell = ({ ciLow, ciHigh }: Pick<Comparison, "ciLow" | "ciHigh">): Cell =>
+  ciLow && ciHigh
+    ? { low: 1 / ciHigh - 1, high: 1 / ciLow - 1, text: `${countRiseText(ciHigh)} to ${countRiseText(ciLow)}` }
+    : null;
+
 /** Scores as cells. Where the usual digits would make two different ones look equal, all get up to fifteen. */
 export function distinctValues(values: (number | null)[]): Cell[] {
   if (new Set(values.map((value) => formatValue(value))).size === new Set(values).size) return values;

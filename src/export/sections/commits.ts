@@ -6,9 +6,10 @@ import { shortened } from "../../core/words.ts";
 import { type ColumnSpec, type Extent, type Span, type Table, table } from "../document/document.ts";
 import type { RunView } from "../report.ts";
 import type { CommitRow } from "../types.ts";
-import { SOLVED, speedupCell, speedupIntervalCell } from "./columns.ts";
+import { countRiseCell, SOLVED, speedupCell, speedupIntervalCell } from "./columns.ts";
 
 const BUILD_ERRORS_SHOWN = 5;
+const AGAINST_WHAT = "against the first commit, and a change against the one before.";
 
 /** Marks the commits that changed the measure, and those whose figure is not of a whole, right solver. */
 function commitChart(
@@ -54,12 +55,9 @@ export function commitBlocks({ record, report, benchmark }: RunView, extent: Ext
           ({ medianMs }) => medianMs,
           { isOptional: benchmark !== undefined },
         ],
-        [
-          "speed-up",
-          "ratio",
-          speedupCell,
-          { note: "A speed-up is against the first commit, and a change against the one before." },
-        ],
+        record.plan.counter
+          ? ["instructions", "share", countRiseCell, { note: `Instructions are ${AGAINST_WHAT}` }]
+          : ["speed-up", "ratio", speedupCell, { note: `A speed-up is ${AGAINST_WHAT}` }],
         [mean, "value", (row) => row.mean],
         [
           "change",

@@ -4,28 +4,24 @@ import { isGivenUp, VERDICTS } from "../../core/verdict.ts";
 import { counted, listed, shortened } from "../../core/words.ts";
 import { COUNT_MARGIN, NOISE_MARGIN } from "../../stats/intervals.ts";
 import { type ColumnSpec, type Table, table } from "../document/document.ts";
-import { formatRatio } from "../document/format.ts";
 import { withoutSharedFolders } from "../document/labels.ts";
 import type { RunView } from "../report.ts";
-import { problemColumn, SERIES, SOLVER, signedChange, speedupCell, speedupIntervalCell } from "./columns.ts";
+import {
+  countRiseCell,
+  countRiseIntervalCell,
+  problemColumn,
+  SERIES,
+  SOLVER,
+  speedupCell,
+  speedupIntervalCell,
+} from "./columns.ts";
 
 /** A table has a row for each group only while that makes no more than these. */
 const MOST_ROWS_BY_GROUP = 12;
 
-const riseText = (speedup: number): string =>
-  speedup > 0.5 && speedup < 2 ? signedChange(true, Number((1 / speedup - 1).toFixed(5))) : formatRatio(1 / speedup);
-
-/** A difference in instructions is often too small for the digits of a ratio. */
 const COUNT_COLUMNS: ColumnSpec<Comparison>[] = [
-  ["instructions", "share", ({ speedup }) => (speedup ? { value: 1 / speedup - 1, text: riseText(speedup) } : null)],
-  [
-    "95% interval",
-    "share",
-    ({ ciLow, ciHigh }) =>
-      ciLow && ciHigh
-        ? { low: 1 / ciHigh - 1, high: 1 / ciLow - 1, text: `${riseText(ciHigh)} to ${riseText(ciLow)}` }
-        : null,
-  ],
+  ["instructions", "share", countRiseCell],
+  ["95% interval", "share", countRiseIntervalCell],
 ];
 
 const TIME_COLUMNS: ColumnSpec<Comparison>[] = [

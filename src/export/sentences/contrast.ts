@@ -15,7 +15,7 @@ export const FLAWS: Record<Flaw, [cause: string, remedy: string]> = {
   ],
   starved: ["the tasks were starved of a core", "run them again with fewer --jobs, or on a quieter machine"],
   "counts vary": [
-    "a solver's count does not repeat",
+    "a solver does not do the same work each time",
     "give it a fixed seed and a fixed amount of work in place of a time budget, or use --measure time",
   ],
   "work uncounted": [

@@ -16,19 +16,23 @@ const WARM_UP_CAP = { factor: 10, slackMs: 100 };
 
 export class SearchCounter extends Counter {
   private readonly isTest: (task: { instance: number }) => boolean;
+  /** The settings that have been tried at two paces, which shows a solver that watches the clock. */
+  private readonly recounted = new Set<number>();
 
   constructor(run: Run) {
     super(run);
     this.isTest = testInstancePredicate(run.record);
   }
 
-  /** Counts a task that has just been solved. A task of the final test is counted again slowly, in case it varies. */
+  /** Counts a task that has just been solved. A setting's first task in the final test is counted again, slowly. */
   async count(result: Result): Promise<void> {
     if (!isSuccess(result.verdict)) return;
     this.requireFreeName([result]);
     const lane = { tasks: [result], warmUp: await this.chooseWarmUp(result) };
     const counts: number[] = [];
-    for (const slowly of this.isTest(result) ? [false, true] : [false])
+    const isRecounted = this.isTest(result) && !this.recounted.has(result.variant);
+    if (isRecounted) this.recounted.add(result.variant);
+    for (const slowly of isRecounted ? [false, true] : [false])
       await this.countLane({ ...lane, slowly }, (_, count) => count && counts.push(count));
     if (!this.run.driver.signal?.aborted) this.store([[result, counts]]);
   }
