@@ -32,11 +32,14 @@ const WARM_UP = { instructions: 3e8, calls: 10_000, fewestSteps: 4 };
 /** A counted task hangs if it takes `factor` times its ordinary time, besides starting. valgrind slows it about 75 times. */
 const HANG = { startMs: 20_000, factor: 1000 };
 
-/** A task whose highest count is this many times its lowest does not do the same work each time. */
-const VARYING_RATIO = 1.1;
+/** Counts this far apart are not of the same work. V8's own bookkeeping may add a few thousand instructions to a call. */
+const VARYING = { share: 0.1, instructions: 20_000 };
 
-/** The largest ratio between two of these counts. */
-export const countSpread = (counts: number[]): number => Math.max(...counts) / Math.min(...counts);
+/** Whether no count exceeds the lowest by more than a `share` of it, plus `instructions`. */
+export const areWithin = (
+  counts: number[],
+  { share, instructions = 0 }: { share: number; instructions?: number },
+): boolean => Math.max(...counts) <= (1 + share) * Math.min(...counts) + instructions;
 
 type CountOnce = (task: Result, calls: number) => Promise<number | undefined>;
 
@@ -92,7 +95,7 @@ export class Counter {
       const result = this.run.record.results.get(task);
       if (!result || !isSuccess(result.verdict) || counts.length === 0) return [];
       const metrics = { ...result.notes?.metrics, [INSTRUCTIONS]: Math.round(median(counts)) };
-      const countVaries = countSpread(counts) > VARYING_RATIO || this.rescored.has(taskId(task)) || undefined;
+      const countVaries = !areWithin(counts, VARYING) || this.rescored.has(taskId(task)) || undefined;
       return { ...result, notes: { ...result.notes, metrics, countVaries } };
     });
     if (results.length > 0) this.run.append({ type: "results", ...packResults(results) });

@@ -75,6 +75,8 @@ const HOST_FLAGS = [
   ...REPEATABLE_NODE_FLAGS,
   // WebAssembly is optimised at once, since V8 would do that later on a thread, and it has none here.
   "--no-liftoff",
+  // A function is compiled when it is hot itself, and not when enough of the host's own functions are.
+  "--no-baseline-batch-compilation",
   // The host makes the full collections itself, between two calls.
   `--expose-gc-as=${COLLECTOR_NAME}`,
   "--initial-old-space-size=512",

@@ -7,7 +7,7 @@ import { optionDefault } from "../../core/options.ts";
 import { type Result, type Task, taskId } from "../../core/result.ts";
 import type { Sample } from "../../record/entries.ts";
 import { COUNT_MARGIN } from "../../stats/intervals.ts";
-import { Counter, countSpread, type Lane } from "../counter.ts";
+import { areWithin, Counter, type Lane } from "../counter.ts";
 import type { Run } from "../run.ts";
 import { processKey } from "./steps.ts";
 import { areCountsUndecided } from "./stopping.ts";
@@ -46,7 +46,7 @@ class CountedEpochs {
   }
 
   get haveRepeated(): boolean {
-    return [...this.counts.values()].every(([, counts]) => countSpread(counts) <= 1 + COUNT_MARGIN);
+    return [...this.counts.values()].every(([, counts]) => areWithin(counts, { share: COUNT_MARGIN }));
   }
 
   /** Runs the epochs side by side. They are void, and run again, if a file that a solver reads was touched meanwhile. */
