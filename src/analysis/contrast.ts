@@ -5,6 +5,7 @@
 // - Paired instances. An instance is a trial, whatever its seeds, since a solver that ignores them only repeats itself.
 // - Paired epochs. An epoch has fresh threads and processes, and pairing within it cancels the machine's drift.
 // - Separate runs. Their epochs do not pair, and the interval grows by the drift that may lie between them.
+import { sum } from "../core/lists.ts";
 import { mean, median } from "../stats/describe.ts";
 import * as t from "../stats/intervals.ts";
 import type { Measure } from "./measures.ts";
@@ -52,6 +53,8 @@ export interface Contrast {
   estimate: number;
   /** The confidence interval of the estimate, or undefined where there are too few trials. */
   interval: t.Interval | undefined;
+  /** For separate runs: how much of a rise in the estimate may be the machine's drift. It is undefined within a run. */
+  drift?: number;
   /** The chance that equal sides would differ this much. */
   pValue: number;
   /** How the new side compares with the old. If the measure has no direction, higher counts as better. */
@@ -163,6 +166,7 @@ export function computeContrast(measure: Measure, readings: Readings, risk = t.R
     interval,
     flaw,
     estimate: estimate.value,
+    drift: isSeparate ? sum(biases.filter((bias) => bias > 0)) : undefined,
     tasks: instances.length,
     instances: instances.filter((instance, task) => instance !== instances[task - 1]).length,
     means: [mean(values[0]), mean(values[1])],

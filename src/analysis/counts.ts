@@ -7,7 +7,7 @@ import type { RunRecord } from "../record/record.ts";
 import type { Contrast } from "./contrast.ts";
 import type { Flaw } from "./types.ts";
 
-/** Code that waits for main memory all the time still runs twice as many instructions in a millisecond. */
+/** Even code that always waits for main memory runs more instructions than this in a millisecond. */
 const FEWEST_PER_MS = 20_000;
 /** A task's time below this may be only the start of its process. */
 const START_UP_MS = 5;
@@ -24,13 +24,13 @@ export function findCountFlaw({ samples }: RunRecord, tasks: Result[]): Flaw | u
 }
 
 /** Whether the times surely show a change that the counts do not show. */
-export const timesDisagree = ({ clock, conclusion }: Contrast): boolean =>
+const timesDisagree = ({ clock, conclusion }: Contrast): boolean =>
   (clock?.conclusion === "better" || clock?.conclusion === "worse") && clock.conclusion !== conclusion;
 
 /** Joins a contrast in instructions with the contrast in time of the same tasks. */
 export function withClock(count: Contrast, clock: Contrast): Contrast {
   const joined = { ...count, clock };
-  return timesDisagree(joined) && !count.flaw
+  return timesDisagree(joined) && !count.flaw && count.tasks > 0
     ? { ...joined, conclusion: "inconclusive", reason: "times disagree" }
     : joined;
 }

@@ -42,6 +42,8 @@ export interface Ruling {
   /** The contrast is undefined for `--fail-worse` in a run that has no objective. */
   contrast: Contrast | undefined;
   group?: string;
+  /** The contrast is of the times beside a count. */
+  isClock?: boolean;
   outcome: "within" | "past" | "undecided";
 }
 
@@ -58,14 +60,14 @@ function applyThreshold(gate: keyof Gates, threshold: number, contrast: Contrast
 
 /**
  * The ruling on the times of counted tasks, which need not prove anything. They fail the gate if they surely show a
- * slowdown past the threshold, and block a pass if their estimate is past it by more than noise. The estimate of separate
- * runs has the machine's drift in it, and blocks nothing.
+ * slowdown past the threshold, and block a pass if their estimate is past it by more than noise and drift.
  */
 function applyToClock(threshold: number, clock: Contrast, group?: string): Ruling {
-  const ruling = applyThreshold("failSlower", Math.max(threshold, clock.measure.margin), clock, group);
+  const { estimate, drift, measure } = clock;
+  const ruling = { ...applyThreshold("failSlower", Math.max(threshold, measure.margin), clock, group), isClock: true };
   if (ruling.outcome === "past") return ruling;
-  const noise = group === undefined ? clock.measure.margin : MARGIN_OF_SINGLE_TIMES;
-  const isSuspect = clock.trials.length > 0 && clock.estimate > Math.log1p(threshold + noise);
+  const noise = group === undefined && drift === undefined ? measure.margin : MARGIN_OF_SINGLE_TIMES;
+  const isSuspect = estimate - (drift ?? 0) > Math.log1p(threshold + noise);
   return { ...ruling, outcome: isSuspect ? "undecided" : "within" };
 }
 

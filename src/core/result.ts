@@ -85,7 +85,7 @@ export interface RunNotes {
   overruled?: Verdict;
   /** The task's repeats gave different verdicts, and the result has the worse one. */
   varies?: true;
-  /** The task does not do the same work each time: its counts of instructions were far apart, or its score changed. */
+  /** The task does not do the same work each time: its counts of instructions were far apart, or followed the clock. */
   countVaries?: true;
 }
 

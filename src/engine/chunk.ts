@@ -133,7 +133,7 @@ class ChunkRun {
           ? undefined
           : readSource(reference, referenceName, referenceOptions(plan), memory.reference),
       checksReference: !timing,
-      digestsAnswersUpTo: timing ? undefined : largestDigested,
+      digestsAnswersUpTo: timing && !timing.counting ? undefined : largestDigested,
       digestsAll,
       context: {
         limits,

@@ -90,8 +90,10 @@ export interface AnswerFolder {
 export interface Counting {
   /** The time after which a counted task is taken to hang. */
   timeoutMs: number;
-  /** valgrind is to run at a slower pace, at which a solver that watches the clock gets less done. */
+  /** valgrind is to run at a slower pace, at which a solver with a deadline gets less done. */
   slowly?: boolean;
+  /** The solver's clocks are to run slowly, so that one with a deadline gets more done. A host is of no use after that. */
+  slowsClock?: boolean;
 }
 
 export interface ChunkSettings {

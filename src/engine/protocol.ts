@@ -225,6 +225,8 @@ export interface Objective {
 export interface InstructionCounter {
   /** The path of valgrind. */
   valgrind: string;
+  /** The path of the library that workers/slow-clock is compiled to. */
+  slowClock: string;
   /** The processor's model, and a digest of its features. The C library and V8 choose their instructions by those. */
   processor: string;
 }

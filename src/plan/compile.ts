@@ -112,28 +112,33 @@ export async function programFromSources(
   };
 }
 
-/** Compiles the C program that starts and measures solvers. `lacking` says why there is none. */
-export async function buildLauncher(): Promise<{ launcher?: string; lacking?: string }> {
-  if (process.platform !== "linux") return { lacking: "measuring them needs Linux" };
-  const cwd = packageFile("workers/launcher");
+/** Compiles `main.c` of a folder in workers/. `lacking` says why that cannot be done. */
+export async function buildHelper(name: string, flags: string[]): Promise<{ target?: string; lacking?: string }> {
+  const cwd = packageFile(`workers/${name}`);
   const main = join(cwd, "main.c");
   const cache = cacheFolder();
   const language = LANGUAGES[".c"] as Language;
   try {
     // Only CC is passed on, since the user's flags are meant for solvers.
     const { tool } = await findTool(language, main, process.cwd(), { CC: process.env.CC ?? "" });
-    const { target } = await buildOnce({
+    return await buildOnce({
       cache,
       command: tool,
       trace: new Trace(undefined),
       isSelfContained: true,
       sources: readdirSync(cwd).map((name) => join(cwd, name)),
-      make: () => compileInto(cache, (draft) => runBuildStep([...tool, "-pthread", main, "-o", draft], { cwd }, main)),
+      make: () => compileInto(cache, (draft) => runBuildStep([...tool, ...flags, main, "-o", draft], { cwd }, main)),
     });
-    return { launcher: target };
   } catch (error) {
     if (!(error instanceof SolvepoolError)) throw error;
     const cause = error instanceof MissingTool ? "none was found" : shortened(error.message, 300);
-    return { lacking: `measuring them needs a C compiler, and ${cause}` };
+    return { lacking: `needs a C compiler, and ${cause}` };
   }
+}
+
+/** Compiles the C program that starts and measures solvers. `lacking` says why there is none. */
+export async function buildLauncher(): Promise<{ launcher?: string; lacking?: string }> {
+  if (process.platform !== "linux") return { lacking: "measuring them needs Linux" };
+  const { target, lacking } = await buildHelper("launcher", ["-pthread"]);
+  return { launcher: target, lacking: lacking && `measuring them ${lacking}` };
 }

@@ -9,10 +9,11 @@ import type { Request } from "../core/options.ts";
 import { INSTRUCTIONS } from "../core/result.ts";
 import { compact } from "../core/words.ts";
 import { type InstructionCounter, metricsNamedIn, type Plan, type SolverSpec } from "../engine/protocol.ts";
+import { buildHelper } from "./compile.ts";
 import { findProgram } from "./programs.ts";
 
 /** Call this before anything is built, so that a missing valgrind shows at once. */
-export function findCounter({ cwd }: Request): InstructionCounter {
+export async function findCounter({ cwd }: Request): Promise<InstructionCounter> {
   if (process.platform !== "linux")
     throw new SolvepoolError("--measure instructions needs valgrind on Linux; use --measure time");
   const valgrind = findProgram("valgrind", cwd);
@@ -20,10 +21,13 @@ export function findCounter({ cwd }: Request): InstructionCounter {
     throw new SolvepoolError(
       "--measure instructions needs valgrind, which is not on the PATH; install it, as with apt-get install valgrind, or use --measure time",
     );
+  const { target: slowClock, lacking } = await buildHelper("slow-clock", ["-shared", "-fPIC"]);
+  if (slowClock === undefined)
+    throw new SolvepoolError(`--measure instructions ${lacking}; install gcc, or use --measure time`);
   // A virtual machine may give one model's name to several generations, which their features tell apart.
   const features = /^(flags|Features)\s*:.*/m.exec(readTextOrEmpty("/proc/cpuinfo"))?.[0] ?? "";
   const checksum = computeChecksum(Buffer.from(features)).toString(16);
-  return { valgrind, processor: `${thisMachine().cpu} (${arch()}, features ${checksum})` };
+  return { valgrind, slowClock, processor: `${thisMachine().cpu} (${arch()}, features ${checksum})` };
 }
 
 export function requireCountable(

@@ -2,7 +2,7 @@
 
 import { SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
-import { FIXED_COLUMNS, GAP, RESULT_COLUMN, SEED_COLUMN, TIME } from "../core/result.ts";
+import { FIXED_COLUMNS, GAP, INSTRUCTIONS, RESULT_COLUMN, SEED_COLUMN, TIME } from "../core/result.ts";
 import { type Direction, RESOURCE_METRICS, SCORE } from "../core/verdict.ts";
 import { compact, listed } from "../core/words.ts";
 import {
@@ -130,6 +130,7 @@ export function chooseObjective(
       ? `it is measured by the launcher, and ${lacking}`
       : "it is measured for programs and modules on Linux, and a built-in solver has no process of its own";
   }
+  if (name === INSTRUCTIONS && plan.counter) advice = "without an objective, --measure instructions ranks by them";
   if (name === TIME) advice = "without an objective, solvers are ranked by time";
   throw new SolvepoolError(
     `no solver or checker reports the objective ${name}: ${advice}${known.length > 0 ? `. This run has ${listed(known)}` : ""}`,

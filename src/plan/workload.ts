@@ -292,7 +292,7 @@ export async function prepareWorkload(given: Request, options: PrepareOptions = 
     const { request, origin } = await withBatchFiles(given, command);
     await options.onRequest?.(request);
     const counter = countsInstructions(request, command)
-      ? (await import("./counter.ts")).findCounter(request)
+      ? await (await import("./counter.ts")).findCounter(request)
       : undefined;
     const { cwd, build, buildCwd = cwd } = request;
     if (hasRevisions(request))

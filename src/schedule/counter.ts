@@ -8,6 +8,7 @@
 import { randomUUID } from "node:crypto";
 import type { Backend } from "../backends/backend.ts";
 import { openPool } from "../backends/open.ts";
+import { POOL_CLOSED } from "../backends/shutdown.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { INSTRUCTIONS, printedMetric, type Result, type Task, taskId } from "../core/result.ts";
 import { packResults, unpackResults } from "../core/result-columns.ts";
@@ -23,6 +24,8 @@ export interface Lane {
   tasks: Result[];
   /** The tasks on which a module or a built-in warms up. */
   warmUp: Result[];
+  /** One of the tasks, which is counted once more at the end under a slow clock. That shows a solver with a deadline. */
+  probed?: Result;
   slowly?: boolean;
 }
 
@@ -58,34 +61,58 @@ async function warmUp(tasks: Result[], count: CountOnce): Promise<void> {
   }
 }
 
+/** What shows which work a task did: its score, and its answer or its result if nothing checks that. */
+const signsOfWork = (result: Result): unknown[] => [
+  printedMetric(result, SCORE),
+  result.verdict === "UNCHECKED" ? (result.notes?.result ?? result.notes?.answerDigest) : undefined,
+];
+
+/** Whether the solver did more than its `usual` count under a slow clock, or failed. There is no `probe` after Ctrl-C. */
+function followsClock(usual: number, probe: Result | undefined): boolean {
+  const slowed = Math.max((probe && printedMetric(probe, INSTRUCTIONS)) ?? 0, usual);
+  return probe !== undefined && !(isSuccess(probe.verdict) && areWithin([usual, slowed], VARYING));
+}
+
 export class Counter {
-  private readonly pools: Backend[] = [];
+  private readonly pools: Promise<Backend>[] = [];
   private readonly idle: Driver[] = [];
-  /** The tasks that got another score when they were counted, and so did other work. */
-  private readonly rescored = new Set<string>();
+  /** The tasks that did other work when they were counted, or under a slow clock. */
+  private readonly unsteady = new Set<string>();
+  private isClosed = false;
 
   constructor(protected readonly run: Run) {}
 
   /** Calls `take` with each task's count. A task whose answer is wrong gets none. Calls may overlap. */
   async countLane(lane: Lane, take: (task: Result, count: number | undefined) => void): Promise<void> {
+    const { tasks, probed, slowly } = lane;
     const driver = this.idle.pop() ?? (await this.openDriver());
-    const isProgram = this.run.record.variants[lane.tasks[0].variant].kind === "program";
+    const isProgram = this.run.record.variants[tasks[0].variant].kind === "program";
     // A program needs no fresh thread.
     const generation = isProgram ? "programs" : randomUUID();
-    const count: CountOnce = async (task, calls) => {
+    const repeatCounted = async (task: Result, calls: number, slowsClock?: true): Promise<Result | undefined> => {
       const { instance, variant, seed, solveMs = 0 } = task;
-      const counting = { timeoutMs: Math.ceil(HANG.startMs + HANG.factor * calls * solveMs), slowly: lane.slowly };
+      const counting = { timeoutMs: Math.ceil(HANG.startMs + HANG.factor * calls * solveMs), slowly, slowsClock };
       const item = { ...this.run.workload.itemFor(instance), variants: [variant], seed, calls };
       let repeat: Result | undefined;
       const keep = ({ results }: Reply): void => {
         [repeat] = unpackResults(results);
       };
-      const settings = { timing: { generation, lane: 0, counting } };
+      const settings = { hasRivals: true, timing: { generation, lane: 0, counting } };
       await this.run.repeat({ settings, next: oneByOne([item]), take: keep }, driver);
+      return repeat;
+    };
+    const count: CountOnce = async (task, calls) => {
+      const repeat = await repeatCounted(task, calls);
       return repeat && this.readCount(task, repeat);
     };
     if (!isProgram) await warmUp(lane.warmUp, count);
-    for (const task of lane.tasks) take(task, await count(task, 1));
+    let usual: number | undefined;
+    for (const task of tasks) {
+      const instructions = await count(task, 1);
+      if (task === probed) usual = instructions;
+      take(task, instructions);
+    }
+    if (probed && usual && followsClock(usual, await repeatCounted(probed, 1, true))) this.unsteady.add(taskId(probed));
     this.idle.push(driver);
   }
 
@@ -95,7 +122,7 @@ export class Counter {
       const result = this.run.record.results.get(task);
       if (!result || !isSuccess(result.verdict) || counts.length === 0) return [];
       const metrics = { ...result.notes?.metrics, [INSTRUCTIONS]: Math.round(median(counts)) };
-      const countVaries = !areWithin(counts, VARYING) || this.rescored.has(taskId(task)) || undefined;
+      const countVaries = !areWithin(counts, VARYING) || this.unsteady.has(taskId(task)) || undefined;
       return { ...result, notes: { ...result.notes, metrics, countVaries } };
     });
     if (results.length > 0) this.run.append({ type: "results", ...packResults(results) });
@@ -110,13 +137,16 @@ export class Counter {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.pools.map((pool) => pool.close()));
+    this.isClosed = true;
+    await Promise.allSettled(this.pools.map(async (pool) => (await pool).close()));
   }
 
   private async openDriver(): Promise<Driver> {
-    const pool = await openPool(1);
+    // After one lane's error, the others must not start anything.
+    if (this.isClosed) throw new SolvepoolError(POOL_CLOSED);
+    const pool = openPool(1);
     this.pools.push(pool);
-    return new Driver(pool, { signal: this.run.driver.signal });
+    return new Driver(await pool, { signal: this.run.driver.signal });
   }
 
   /** A wrong answer becomes the task's verdict. Any other failure may be valgrind's doing, so it stops the run. */
@@ -126,7 +156,8 @@ export class Counter {
     if (repeat.modified !== task.modified) throw new SolvepoolError(`${instance} changed while it was counted`);
     const { verdict, notes } = record.knownValues?.checkAgainstOptimum(repeat) ?? repeat;
     const count = printedMetric(repeat, INSTRUCTIONS);
-    if (printedMetric(repeat, SCORE) !== printedMetric(task, SCORE)) this.rescored.add(taskId(task));
+    const signs = signsOfWork(repeat);
+    if (signsOfWork(task).some((sign, at) => sign !== undefined && sign !== signs[at])) this.unsteady.add(taskId(task));
     if (isSuccess(verdict) && count) return count;
     if (verdict !== "WA") {
       const solver = withSeed(record.variantLabel(task.variant), task.seed);

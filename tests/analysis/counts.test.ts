@@ -130,7 +130,8 @@ test.each([
   [{}, 0],
   [{ counts: [1.02, 1.02] }, 1],
   [{ times: [1.5, 1.5, 1.5] }, 1],
-  [{ times: [0.8, 1.6, 1.2] }, 0],
+  [{ times: [0.8, 1.6, 1.1] }, 0],
+  [{ times: [1.2, 3, 2] }, 2],
 ])("compare gates two counted runs, of which the new has %j", (side, code) => {
   expect(compared(counted({ s: {} }, {}), counted({ s: side }, {}), { failSlower: "1%" }).code).toBe(code);
 });

@@ -2,11 +2,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
 import { readSeal, sealLine } from "../../src/journal/format.ts";
+import { readRun } from "../../src/journal/read.ts";
 import { CLI } from "../support/paths.ts";
 import { echoTests, needs, processesWith, Sandbox, SYSTEM_PYTHON, until } from "../support/sandbox.ts";
 
 /** Prints its input after 6 million instructions, and after what its first argument asks for. */
-const PROGRAM = `#include <stdio.h>
+const PROGRAM = `#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -32,7 +34,10 @@ int main(int count, char **words) {
   if (IS("more")) work(amount);
   if (IS("bowl")) work(5000 * (amount - 7) * (amount - 7));
   if (IS("sleep")) usleep(amount);
-  if (IS("budget")) for (double start = now(); now() - start < amount;) work(1000);
+  if (IS("budget")) for (double start = now(); now() - start < 40;) work(amount);
+  if (IS("clock")) while (clock() < 40000) work(1000);
+  if (IS("kill") && !(amount = fork())) for (;;);
+  if (IS("kill")) kill(amount, SIGKILL);
   if (IS("large")) { descend(200000); memset(malloc(10 << 20), 1, 10 << 20); }
   if (IS("unknown")) { char table[256]; __asm__ volatile("xor %%eax, %%eax; xlat" :: "b"(table) : "rax"); }
   if (IS("hang")) while (RUNNING_ON_VALGRIND);
@@ -42,6 +47,7 @@ int main(int count, char **words) {
 }`;
 
 const COUNT = ["--measure", "instructions"];
+const UNSTEADY = "does not do the same work each time";
 const GATE = ["--fail-slower", "1%"];
 
 async function withProgram(instances = 3) {
@@ -54,7 +60,7 @@ const versus = (...commands) => commands.flatMap((cmd, at) => ["--label", "abc"[
 
 async function bench(box: Sandbox, words: string[], options = {}) {
   const done = await box.json(["bench", "d", ...COUNT, ...words], options);
-  const counts = done.solvers?.map(({ metrics }) => metrics.instructions.median);
+  const counts = done.solvers?.map(({ metrics }) => metrics?.instructions?.median);
   return { ...done, counts };
 }
 
@@ -150,18 +156,48 @@ export default (input) => seen.get(input) ?? seen.set(input, solve(input)).get(i
     expect(counts[0]).toBeLessThan(500_000);
   });
 
-  test("an added sleep does not pass, and a time budget is not judged", async () => {
+  test("an added sleep does not pass", async () => {
     const box = await withProgram();
     const slept = await bench(box, [...versus("./p", "./p sleep 30000"), ...GATE]);
     expect(slept).toMatchObject({
       ok: false,
       conclusion: expect.stringMatching(/b takes .* as long|times suggest a slowdown/),
     });
-    const budget = await bench(box, [...versus("./p budget 40", "./p budget 40 again"), ...GATE]);
-    expect(budget).toMatchObject({
-      code: 2,
-      undecided: expect.stringContaining("does not do the same work each time"),
-    });
+  });
+
+  test.for([
+    ["looks at the clock often", "./p budget 1000"],
+    ["always stops at its first look under valgrind", "./p budget 6000000"],
+    ["has no time left once valgrind has started", "./p clock"],
+  ])("a program with a deadline that %s is not judged", async ([, cmd]) => {
+    const done = await bench(await withProgram(), [...versus(cmd, `${cmd} 1`), ...GATE]);
+    expect(done).toMatchObject({ code: 2, undecided: expect.stringContaining(UNSTEADY) });
+  });
+
+  test.for([
+    [
+      "has a deadline",
+      "for (const end = Date.now() + 20; Date.now() < end; ) for (let step = 0; step < 2e6; step++) x ^= step * x;",
+    ],
+    ["is random", "for (let step = 1e6 * SHARE; step > 0; step--) x ^= step * x;"],
+  ])("a module that %s gets no certain count", async ([, more]) => {
+    const box = new Sandbox({ ...echoTests(3), "s.ts": `const SHARE = Math.random();\n${moduleWith(1, more)}` });
+    await bench(box, ["--solver", "s.ts", "--out", "out"]);
+    const { counts, results } = readRun(box.path("out"));
+    const epochs = counts.logTimes(results.all());
+    const isFlagged = results.all().some(({ notes }) => notes.countVaries);
+    expect(isFlagged || Math.max(...epochs) - Math.min(...epochs) > 0.001).toBe(true);
+  });
+
+  test("a program that kills its child is refused, since the child has no count", async () => {
+    const { code, stderr } = await bench(await withProgram(), versus("./p kill"));
+    expect([code, stderr]).toEqual([2, expect.stringContaining("is killed or left running")]);
+  });
+
+  test("an answer that nothing checks must be that of the ordinary run", async () => {
+    const box = (await withProgram(0)).write({ "d/1.in": "1", "d/2.in": "2", "d/3.in": "3" });
+    const done = await bench(box, [...versus("./p", "./p wrong"), ...GATE]);
+    expect(done).toMatchObject({ code: 2, undecided: expect.stringContaining(UNSTEADY) });
   });
 
   test("valgrind meets no limit of the run's, and writes into no output", async () => {

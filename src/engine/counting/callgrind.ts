@@ -25,13 +25,19 @@ const OPTIONS = [
   "--read-inline-info=no",
   "--separate-recs=1",
   "--combine-dumps=yes",
-  ...["fork", "vfork", "clone", "execve"].map((name) => `--dump-before=${name}`),
+  ...["fork", "vfork", "posix_spawn*", "clone", "execve"].map((name) => `--dump-before=${name}`),
 ];
 
 export interface Dump {
   /** The option that caused the dump, or "Program termination". */
   trigger: string;
   instructions: number;
+}
+
+/** How many processes were started but wrote no last dump, as one that is killed does not. */
+export function countUnfinished(dumps: Dump[]): number {
+  const count = (trigger: RegExp): number => dumps.filter((dump) => trigger.test(dump.trigger)).length;
+  return count(/=(v?fork|posix_spawnp?)(@|$)/) - count(/^Program termination/);
 }
 
 export interface Counted {

@@ -2,7 +2,7 @@
 // counted in such a host too. solvers.ts is the other end.
 
 import { getPriority } from "node:os";
-import { getHeapStatistics } from "node:v8";
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { ReusedBuffer } from "../../core/bytes.ts";
 import { MIB } from "../../core/units.ts";
 import { builtinProblem } from "../../problems/index.ts";
@@ -61,9 +61,18 @@ export function createCountingHandlers([problem, name]: string[]): Handlers {
     copy.set(input);
     return copy;
   };
-  return createHandlers({
+  // V8 has its fixed seed by now. Math.random gets a new one, or a random solver's count would seem to repeat.
+  setFlagsFromString(`--random-seed=${process.pid}`);
+  const handlers = createHandlers({
     loadExports: problem ? async () => ({ solveBytes: builtinProblem(problem).solvers.get(name) }) : undefined,
     makeInputs: (input, calls) => new Array(calls).fill(input),
     makeCalls: (solve, inputs) => markCalls(solve, inputs, problem ? copyForKernels : copyInput),
   });
+  return {
+    ...handlers,
+    solve(request, blobs) {
+      Object.assign(process.env, request.env);
+      return handlers.solve(request, blobs);
+    },
+  };
 }

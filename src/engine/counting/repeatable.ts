@@ -1,6 +1,7 @@
 // Takes out of a count what is no part of the solver: the seeds of hash tables, V8's clocks and threads, and where the
 // solver's script happens to lie.
 
+import { randomInt } from "node:crypto";
 import { basename, resolve } from "node:path";
 import { toText } from "../../core/bytes.ts";
 import { isFile } from "../../core/files.ts";
@@ -19,15 +20,13 @@ export const COUNTING_ENV = {
   NODE_EXTRA_CA_CERTS: "",
 };
 
-/** With these flags, nothing that V8 does depends on the clock, on another thread, or on chance. */
+/** With these flags, nothing that V8 does depends on the clock or on another thread. */
 export const REPEATABLE_NODE_FLAGS = [
   "--predictable",
   "--single-threaded",
   "--hash-seed=1",
-  "--random-seed=1",
   "--no-incremental-marking",
   "--no-memory-reducer",
-  "--heap-growing-percent=100",
   "--min-semi-space-size=16",
   "--max-semi-space-size=16",
 ];
@@ -40,5 +39,7 @@ export function repeatableWords({ words, cwd }: Command): string[] {
   const [program, ...operands] = words.map((word, index) =>
     scripts.includes(index) && isFile(resolve(cwd, word)) ? resolve(cwd, word).padStart(SCRIPT_PATH_LENGTH, "/") : word,
   );
-  return [program, ...(basename(program) === "node" ? REPEATABLE_NODE_FLAGS : []), ...operands];
+  // Without a seed, --predictable would give Math.random the same one each time.
+  const nodeFlags = [...REPEATABLE_NODE_FLAGS, "--heap-growing-percent=100", `--random-seed=${randomInt(1e8, 1e9)}`];
+  return [program, ...(basename(program) === "node" ? nodeFlags : []), ...operands];
 }

@@ -7,6 +7,7 @@ import { getOrAdd, sum } from "../../core/lists.ts";
 import type { Limits } from "../../core/options.ts";
 import { INSTRUCTIONS } from "../../core/result.ts";
 import { GIB } from "../../core/units.ts";
+import { compact } from "../../core/words.ts";
 import type { Chunk, Counting } from "../items.ts";
 import { heapFlag, hostStackBytes } from "../modules/host-process.ts";
 import { COLLECTOR_NAME } from "../modules/messages.ts";
@@ -18,7 +19,7 @@ import { type Launch, type Runner, stackBytesFor } from "../processes/runner.ts"
 import type { Plan, SolverSpec } from "../protocol.ts";
 import { hostedSolver, selectSolver } from "../solvers/module.ts";
 import { programSolver } from "../solvers/program.ts";
-import { Callgrind, type Counted, type Dump } from "./callgrind.ts";
+import { Callgrind, type Counted, countUnfinished, type Dump } from "./callgrind.ts";
 import { COUNTING_ENV, REPEATABLE_NODE_FLAGS, repeatableWords } from "./repeatable.ts";
 
 const limitsUnderValgrind = ({ memoryBytes, outputBytes }: Limits, { timeoutMs }: Counting): Limits => ({
@@ -30,12 +31,23 @@ const limitsUnderValgrind = ({ memoryBytes, outputBytes }: Limits, { timeoutMs }
 const UNKNOWN_INSTRUCTION =
   "it runs an instruction that valgrind does not know, as with AVX-512; build it for an older processor, as with -march=x86-64-v3";
 
+const UNFINISHED_PROCESS = "a process that it starts is killed or left running, so some of its work has no count";
+
+const SLOW_CLOCK = { SOLVEPOOL_SLOW_CLOCK: "1" };
+
+const preloadingSlowClock = ({ counter }: Plan, env: Record<string, string> = {}): Record<string, string> => ({
+  ...env,
+  LD_PRELOAD: compact(counter?.slowClock, env.LD_PRELOAD ?? process.env.LD_PRELOAD).join(":"),
+});
+
 const total = (dumps: Dump[]): number => sum(dumps.map(({ instructions }) => instructions));
 
-function countedOutput(output: SolverOutput, { hasUnknownInstruction, log }: Counted, count: number): SolverOutput {
+/** `unfinished` is the number of the solver's processes that wrote no last dump. */
+function countedOutput(output: SolverOutput, counted: Counted, count: number, unfinished: number): SolverOutput {
   let { failure } = output;
-  if (hasUnknownInstruction) failure = { kind: "crash", detail: UNKNOWN_INSTRUCTION };
-  else if (failure && log.length > 0) failure = { ...failure, detail: `${failure.detail}; valgrind: ${log.join(" ")}` };
+  if (counted.hasUnknownInstruction) failure = { kind: "crash", detail: UNKNOWN_INSTRUCTION };
+  else if (failure) failure = { ...failure, detail: [failure.detail, ...counted.log].join("; valgrind: ") };
+  else if (unfinished > 0 && count > 0) failure = { kind: "crash", detail: UNFINISHED_PROCESS };
   return { ...output, failure, solveMs: undefined, waitedMs: undefined, metrics: { [INSTRUCTIONS]: count } };
 }
 
@@ -45,7 +57,12 @@ function countedProgram(spec: SolverSpec & { kind: "program" }, plan: Plan, tool
   let overrun: SolverOutput["failure"];
   const run = async (launch: Launch): ReturnType<Runner["run"]> => {
     const words = [...tool.prefix(stackBytesFor(launch.limits), how.slowly), ...repeatableWords(launch)];
-    const exit = await runnerFor(plan).run({ ...launch, words, limits, env: { ...COUNTING_ENV, ...launch.env } });
+    const env = {
+      ...COUNTING_ENV,
+      ...launch.env,
+      ...(how.slowsClock && { ...preloadingSlowClock(plan, launch.env), ...SLOW_CLOCK }),
+    };
+    const exit = await runnerFor(plan).run({ ...launch, words, limits, env });
     overrun = failureFromExit(exit, limits, true, spec.command);
     return { ...exit, peakBytes: 0 };
   };
@@ -55,7 +72,13 @@ function countedProgram(spec: SolverSpec & { kind: "program" }, plan: Plan, tool
     async solve(instance, context) {
       const output = await solver.solve(instance, context);
       const counted = await tool.read();
-      return countedOutput({ ...output, failure: overrun ?? output.failure }, counted, total(counted.dumps));
+      const { dumps } = counted;
+      return countedOutput(
+        { ...output, failure: overrun ?? output.failure },
+        counted,
+        total(dumps),
+        1 + countUnfinished(dumps),
+      );
     },
   };
 }
@@ -73,6 +96,7 @@ const HOST_OPTIONS = [
 
 const HOST_FLAGS = [
   ...REPEATABLE_NODE_FLAGS,
+  "--random-seed=1",
   // WebAssembly is optimised at once, since V8 would do that later on a thread, and it has none here.
   "--no-liftoff",
   // A function is compiled when it is hot itself, and not when enough of the host's own functions are.
@@ -84,11 +108,10 @@ const HOST_FLAGS = [
 ];
 
 /** The host marks twice before the calls and once after. What lies between the first two marks is the cost of a mark. */
-function countBetweenMarks(dumps: Dump[]): number {
+function dumpsOfCalls(dumps: Dump[]): { calls: Dump[]; markCost: number } {
   const marks = dumps.flatMap(({ trigger }, at) => (trigger.endsWith(MARKER) ? at : []));
-  if (marks.length < 3) return 0;
-  const calls = dumps.slice(marks[1] + 1, marks[marks.length - 1] + 1);
-  return Math.max(total(calls) - dumps[marks[1]].instructions, 1);
+  if (marks.length < 3) return { calls: [], markCost: 0 };
+  return { calls: dumps.slice(marks[1] + 1, marks[marks.length - 1] + 1), markCost: dumps[marks[1]].instructions };
 }
 
 function startHost(spec: SolverSpec, plan: Plan, tool: Callgrind, { slowly }: Counting): ModuleProcess {
@@ -103,7 +126,8 @@ function startHost(spec: SolverSpec, plan: Plan, tool: Callgrind, { slowly }: Co
   ];
   const source = spec.kind === "module" ? spec : { path: spec.label, translations: "", env: {} };
   const role = "member" in source && source.member !== undefined ? "problem" : "solver";
-  return new ModuleProcess({ ...source, env: { ...COUNTING_ENV, ...source.env } }, role, plan, () => words);
+  const env = { ...COUNTING_ENV, ...preloadingSlowClock(plan, source.env) };
+  return new ModuleProcess({ ...source, env }, role, plan, () => words);
 }
 
 /** A host lasts as long as this thread, which lasts for one generation of repeats. */
@@ -115,11 +139,14 @@ function countedCalls(spec: SolverSpec, plan: Plan, tool: Callgrind, how: Counti
     async solve(instance, context) {
       const { seed, calls = 1 } = context;
       const host = getOrAdd(hosts, `${spec.label} ${seed}`, () => startHost(spec, plan, tool, how));
-      const solver = hostedSolver(host, spec.kind === "module" ? selectSolver(spec, plan, seed) : {});
+      const selection = spec.kind === "module" ? selectSolver(spec, plan, seed) : {};
+      const solver = hostedSolver(host, { ...selection, env: how.slowsClock ? SLOW_CLOCK : undefined });
       const limits = limitsUnderValgrind(plan.limits, how);
       const output = await solver.solve(instance, { ...context, calls, limits });
       const counted = await tool.read();
-      return countedOutput(output, counted, Math.ceil(countBetweenMarks(counted.dumps) / calls));
+      const { calls: dumps, markCost } = dumpsOfCalls(counted.dumps);
+      const count = dumps.length > 0 ? Math.ceil(Math.max(total(dumps) - markCost, 1) / calls) : 0;
+      return countedOutput(output, counted, count, countUnfinished(dumps));
     },
   };
 }

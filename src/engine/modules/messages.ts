@@ -40,6 +40,8 @@ export interface SolveRequest {
   needsUsage?: boolean;
   /** The label under which the call is profiled. */
   profileAs?: string;
+  /** For a counting host: the variables to set before the call. */
+  env?: Record<string, string>;
 }
 
 /**

@@ -237,7 +237,12 @@ export function solverTable(run: RunView, extent: Extent): Table | undefined {
       hasPar2 && par2Column(run),
       ...(isPaper ? paperColumns(run, hasPar2) : []),
       ...metrics.map((name): ColumnSpec<Row> => [`mean ${name}`, "value", (row) => metricFigures(row, name)?.mean]),
-      ["best on", "count", ({ standing }) => standing?.bestOn, { isOptional: true }],
+      (objective || !record.plan.counter) && [
+        "best on",
+        "count",
+        ({ standing }) => standing?.bestOn,
+        { isOptional: true },
+      ],
       hasLoneSolves && ["only it", "count", ({ standing }) => standing?.onlySolver, { isOptional: true }],
       ["failures", "status", failureBadges],
       !isPaper && ["conclusion", "status", ({ standing }) => standing && shownConclusion(standing)],

@@ -55,7 +55,7 @@ const rivalComparisons = ({ report: { comparisons = [] }, commits }: RunView): C
 export function speedupTable(run: RunView): Table | undefined {
   const { repeats = 0, epochs = 0, verdicts } = run.report;
   const rivals = rivalComparisons(run);
-  if (rivals.length === 0) return undefined;
+  if (rivals.length === 0 || (run.record.plan.counter && run.record.counts.epochs === 0)) return undefined;
   const baselines = listed([...new Set(rivals.map(({ baseline }) => baseline))].map(run.nameSolver));
   const evidence = rivals[0].measure
     ? `${counted(run.record.counts.epochs, "count")} of each task`

@@ -55,7 +55,9 @@ function doubtClauses(first: Row, others: Row[]): string[] {
       return `the lead over ${names} is within the margin of ${formatShare(contrast.measure.margin)}, in which noise can decide`;
     if (reason === "noisy timings") return `the ${contrast.clock ? "counts" : "timings"} are too noisy to tell${from}`;
     if (reason === "times disagree") return `the times and the counts disagree about ${names}`;
-    if (contrast.flaw) return FLAWS[contrast.flaw][1];
+    // The lead over the second has named the flaw's cause already.
+    if (contrast.flaw)
+      return from ? `${names} cannot be judged, since ${FLAWS[contrast.flaw].join("; ")}` : FLAWS[contrast.flaw][1];
     if (reason === "measures disagree")
       return `the measures disagree: ${first.solver} ranks first on the whole, but ${rows[0].solver} is better on ${formatThousands(won)} of the ${counted(won + lost, "instance")} on which they differ`;
     return `${reason === "mixed results" ? "the results are mixed, and " : ""}${counted(instances, "instance is", "instances are")} not enough to tell${from}`;

@@ -61,8 +61,9 @@ class CountedEpochs {
     const work = async (): Promise<void> => {
       for (let next = waiting.shift(); next && !driver.signal?.aborted; next = waiting.shift()) {
         const { lane, samples, at } = next;
-        await this.counter.countLane({ ...lane, slowly: isFirstSlow && at === 0 }, (task, instructions) => {
-          const round = record.counts.epochs + at + 1;
+        const round = record.counts.epochs + at + 1;
+        const checks = { probed: round === 1 ? lane.probed : undefined, slowly: isFirstSlow && at === 0 };
+        await this.counter.countLane({ ...lane, ...checks }, (task, instructions) => {
           if (instructions !== undefined) samples.push([task.instance, task.variant, round, instructions, task.seed]);
           this.done++;
           showProgress();
@@ -83,15 +84,20 @@ class CountedEpochs {
 
   /** Makes at least the `wanted` lanes. All solvers split their instances alike, so that their processes are alike. */
   private splitIntoLanes(wanted: number): Lane[] {
-    const { results, variants } = this.run.record;
+    const { results, variants, samples } = this.run.record;
     const tasks = this.counted.tasks.map((task) => results.get(task) as Result).sort((a, b) => a.instance - b.instance);
     const processes = [...groupBy(tasks, processKey).values()];
     const parts = Math.ceil(wanted / processes.length);
     return processes.flatMap((all): Lane[] => {
       const { kind } = variants[all[0].variant];
-      if (kind === "program" || (kind === "module" && this.counted.usesFreshProcesses))
-        return all.map((task) => ({ tasks: [task], warmUp: [] }));
-      return [...groupBy(all, ({ instance }) => instance % parts).values()].map((tasks) => ({ tasks, warmUp: tasks }));
+      const isCold = kind === "program" || (kind === "module" && this.counted.usesFreshProcesses);
+      // If a deadline binds anywhere, it does on the slowest task.
+      const [slowest] = all.toSorted((a, b) => (samples.medianMs(b) ?? 0) - (samples.medianMs(a) ?? 0));
+      return [...groupBy(all, ({ instance }) => (isCold ? instance : instance % parts)).values()].map((tasks) => ({
+        tasks,
+        warmUp: isCold ? [] : tasks,
+        probed: kind !== "builtin" && tasks.includes(slowest) ? slowest : undefined,
+      }));
     });
   }
 }
@@ -108,7 +114,7 @@ export async function countEpochs(run: Run, counted: Counted): Promise<void> {
   epochs.counter.requireFreeName(record.results.all());
   try {
     if (canContinue()) await epochs.runEpochs(Math.max(FEWEST_EPOCHS, Math.ceil(FEWEST_COUNTS / fewestTasks)));
-    // A solver that watches the clock does less in a slow epoch, and so shows itself even on a quiet machine.
+    // A solver with a deadline does less in a slow epoch, even if it has a clock that the probe cannot slow down.
     if (canContinue() && !epochs.haveRepeated) await epochs.runEpochs(FEWEST_EPOCHS, true);
     // The epochs double, so that the gate is asked only a few times.
     const canDouble = (): boolean =>

@@ -16,24 +16,24 @@ const WARM_UP_CAP = { factor: 10, slackMs: 100 };
 
 export class SearchCounter extends Counter {
   private readonly isTest: (task: { instance: number }) => boolean;
-  /** The settings that have been tried at two paces, which shows a solver that watches the clock. */
-  private readonly recounted = new Set<number>();
+  /** The settings that have been checked for a deadline. */
+  private readonly checked = new Set<number>();
 
   constructor(run: Run) {
     super(run);
     this.isTest = testInstancePredicate(run.record);
   }
 
-  /** Counts a task that has just been solved. A setting's first task in the final test is counted again, slowly. */
+  /** Counts a task that has just been solved. A setting's first task in the final test is checked for a deadline too. */
   async count(result: Result): Promise<void> {
     if (!isSuccess(result.verdict)) return;
     this.requireFreeName([result]);
+    const isChecked = this.isTest(result) && !this.checked.has(result.variant);
+    if (isChecked) this.checked.add(result.variant);
     const lane = { tasks: [result], warmUp: await this.chooseWarmUp(result) };
     const counts: number[] = [];
-    const isRecounted = this.isTest(result) && !this.recounted.has(result.variant);
-    if (isRecounted) this.recounted.add(result.variant);
-    for (const slowly of isRecounted ? [false, true] : [false])
-      await this.countLane({ ...lane, slowly }, (_, count) => count && counts.push(count));
+    for (const checks of isChecked ? [{ probed: result }, { slowly: true }] : [{}])
+      await this.countLane({ ...lane, ...checks }, (_, count) => count && counts.push(count));
     if (!this.run.driver.signal?.aborted) this.store([[result, counts]]);
   }
 
