@@ -48,9 +48,10 @@ function changeCells({ change }: PartRow): [figure: Cell, interval: Cell] {
 /** `pick` gives the row that is compared. The columns have roles only for a chart. */
 function changeColumns<Row>(rows: PartRow[], pick: (row: Row) => PartRow, isChart = false): ColumnSpec<Row>[] {
   const areShares = rows.every(({ change }) => change?.contrast.sign !== 0);
+  const isCounted = rows.some(({ change }) => change?.contrast.clock);
   const [heading, type] = isInTime(rows)
     ? (["speed-up", "ratio"] as const)
-    : (["change", areShares ? "share" : "value"] as const);
+    : ([isCounted ? "instructions" : "change", areShares ? "share" : "value"] as const);
   return [
     [heading, type, (row) => changeCells(pick(row))[0], isChart ? { role: "x" } : {}],
     ["interval", type, (row) => changeCells(pick(row))[1], isChart ? { role: "range" } : {}],

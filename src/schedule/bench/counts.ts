@@ -1,7 +1,8 @@
 // The end of a benchmark under `--measure instructions`. An epoch counts every task once, in fresh processes and on all
 // cores. Counts that repeat need only two epochs. Others get more, which give them an interval.
 
-import { getOrAdd, groupBy, range, sum } from "../../core/lists.ts";
+import { modulesWithState } from "../../analysis/observations.ts";
+import { getOrAdd, groupBy, range, sum, without } from "../../core/lists.ts";
 import { usableCores } from "../../core/machine.ts";
 import { optionDefault } from "../../core/options.ts";
 import { type Result, type Task, taskId } from "../../core/result.ts";
@@ -20,7 +21,7 @@ const MOST_EPOCHS = 32;
 interface Counted {
   /** The tasks that are still to be counted. */
   readonly tasks: Task[];
-  /** Whether a module's process may have only one task, since the module keeps state or remembers its answers. */
+  /** Whether each timed repeat of a module got a fresh process, since some module keeps state or remembers its answers. */
   readonly usesFreshProcesses: boolean;
 }
 
@@ -84,18 +85,22 @@ class CountedEpochs {
 
   /** Makes at least the `wanted` lanes. All solvers split their instances alike, so that their processes are alike. */
   private splitIntoLanes(wanted: number): Lane[] {
-    const { results, variants, samples } = this.run.record;
+    const { record } = this.run;
+    const { results, variants, samples } = record;
     const tasks = this.counted.tasks.map((task) => results.get(task) as Result).sort((a, b) => a.instance - b.instance);
     const processes = [...groupBy(tasks, processKey).values()];
-    const parts = Math.ceil(wanted / processes.length);
+    const hasState = modulesWithState(record).size > 0;
     return processes.flatMap((all): Lane[] => {
       const { kind } = variants[all[0].variant];
-      const isCold = kind === "program" || (kind === "module" && this.counted.usesFreshProcesses);
+      const isCold = kind === "program" || (kind === "module" && hasState);
+      // A module that may remember its answers warms up on the instances of its other lanes.
+      const mayRemember = kind === "module" && this.counted.usesFreshProcesses;
+      const parts = Math.max(Math.ceil(wanted / processes.length), mayRemember ? 2 : 1);
       // If a deadline binds anywhere, it does on the slowest task.
       const [slowest] = all.toSorted((a, b) => (samples.medianMs(b) ?? 0) - (samples.medianMs(a) ?? 0));
       return [...groupBy(all, ({ instance }) => (isCold ? instance : instance % parts)).values()].map((tasks) => ({
         tasks,
-        warmUp: isCold ? [] : tasks,
+        warmUp: isCold ? [] : mayRemember ? without(all, tasks) : tasks,
         probed: kind !== "builtin" && tasks.includes(slowest) ? slowest : undefined,
       }));
     });
