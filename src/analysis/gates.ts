@@ -93,10 +93,12 @@ export function applyGates(change: Change, { failSlower, failWorse }: Gates): Ga
     rulings: [
       ...(failSlower === undefined
         ? []
-        : times.flatMap(([group, time]) => [
-            applyThreshold("failSlower", failSlower, time, group),
-            ...(time.clock ? [applyToClock(failSlower, time.clock, group)] : []),
-          ])),
+        : times.flatMap(([group, time]) => {
+            const ruling = applyThreshold("failSlower", failSlower, time, group);
+            return time.clock && ruling.outcome !== "past"
+              ? [ruling, applyToClock(failSlower, time.clock, group)]
+              : ruling;
+          })),
       ...(failWorse === undefined ? [] : [applyThreshold("failWorse", failWorse, change.objective)]),
     ],
   };

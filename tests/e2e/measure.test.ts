@@ -1,5 +1,8 @@
 // What `--measure instructions` refuses. tests/integration/counts.test.ts has the counting itself.
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readBatch } from "../../src/plan/batch-format.ts";
+import { ROOT } from "../support/paths.ts";
 import { echoTests, Sandbox } from "../support/sandbox.ts";
 
 const COUNT = "--measure instructions";
@@ -36,4 +39,14 @@ test("run passes over a batch file's measure", async () => {
   const batch = { paths: ["d"], solvers: [{ cmd: "cat" }], measure: "instructions" };
   const { code, rows } = await new Sandbox({ ...echoTests(1), "b.json": JSON.stringify(batch) }).run("b.json");
   expect([code, "instructions" in rows[0]]).toEqual([0, false]);
+});
+
+test("the module of batches/gate.json solves and checks both of its problems", async () => {
+  const { solvers, problem, generate } = readBatch("batches/gate.json", ROOT);
+  const module = join(ROOT, "batches", `${problem}`);
+  expect(solvers).toMatchObject([{ solver: problem }]);
+  const box = new Sandbox({ "wrong.mjs": "export default (text) => text" });
+  for (const entry of generate) await box.cli(`gen ${entry.problem} --n ${entry.sizes} --out d`);
+  const { verdicts } = await box.run("d", "--problem", module, "--solver", module, "--solver", "wrong.mjs");
+  expect(verdicts).toEqual(["AC", "WA", "AC", "WA"]);
 });

@@ -32,7 +32,7 @@ test.for([
   { guide: "contests", outputs: 11, programs: ["git", "g++", "python3"] },
   { guide: "judging", outputs: 6, programs: ["g++", "python3"] },
   { guide: "your-code", outputs: 6, programs: ["python3"] },
-  { guide: "changes", outputs: 4, programs: ["git"] },
+  { guide: "changes", outputs: 5, programs: ["git", "valgrind", "cc"] },
   { guide: "revisions", outputs: 3, programs: ["git", "make", "cc"] },
   { guide: "resuming", outputs: 5, programs: ["python3", "timeout", "cc"] },
   { guide: "problems", outputs: 4, programs: [] },

@@ -20,6 +20,8 @@ function usedBytes(): number {
 }
 
 let usedAfterCollection: number | undefined;
+/** The solver warms up again on this input and not on the next, since it may remember its answers. */
+let lastInput: Uint8Array;
 
 /**
  * Keeps the garbage of earlier calls from being collected during the next. A full collection throws optimised code away,
@@ -39,7 +41,8 @@ async function collectGarbage(callAgain: () => unknown): Promise<void> {
 
 /** Each call gets a `copy` of its input. Several calls are a warm-up, in which it is no harm that copying is counted. */
 async function markCalls(solve: AnySolver, inputs: Uint8Array[], copy: typeof copyInput): Promise<Timed> {
-  await collectGarbage(() => solve(copy(inputs[0])));
+  await collectGarbage(() => solve(copy(lastInput)));
+  [lastInput] = inputs;
   const first = copy(inputs[0]);
   let answer = first;
   getPriority();
