@@ -42,8 +42,8 @@ export interface Ruling {
   /** The contrast is undefined for `--fail-worse` in a run that has no objective. */
   contrast: Contrast | undefined;
   group?: string;
-  /** The contrast is of the times beside a count. */
-  isClock?: boolean;
+  /** The contrast is of the times beside a count, and they hint at a slowdown. More repeats would tell. */
+  isSuspect?: boolean;
   outcome: "within" | "past" | "undecided";
 }
 
@@ -58,17 +58,22 @@ function applyThreshold(gate: keyof Gates, threshold: number, contrast: Contrast
   return { ...ruling, outcome: worst !== null && worst >= allowed ? "within" : "undecided" };
 }
 
+/** Times that are this far past the threshold block a pass, however noisy they are. */
+const PLAIN_SLOWDOWN = 0.2;
+
 /**
  * The ruling on the times of counted tasks, which need not prove anything. They fail the gate if they surely show a
- * slowdown past the threshold, and block a pass if their estimate is past it by more than noise and drift.
+ * slowdown past the threshold. They are suspect if their estimate is past it by more than noise and drift, and then block
+ * a pass unless chance explains them well.
  */
 function applyToClock(threshold: number, clock: Contrast, group?: string): Ruling {
-  const { estimate, drift, measure } = clock;
-  const ruling = { ...applyThreshold("failSlower", Math.max(threshold, measure.margin), clock, group), isClock: true };
+  const { estimate, drift, measure, interval, pValue } = clock;
+  const ruling = applyThreshold("failSlower", Math.max(threshold, measure.margin), clock, group);
   if (ruling.outcome === "past") return ruling;
-  const noise = group === undefined && drift === undefined ? measure.margin : MARGIN_OF_SINGLE_TIMES;
-  const isSuspect = estimate - (drift ?? 0) > Math.log1p(threshold + noise);
-  return { ...ruling, outcome: isSuspect ? "undecided" : "within" };
+  const excess = Math.expm1(estimate - (drift ?? 0)) - threshold;
+  const isSuspect = excess > (group === undefined && drift === undefined ? measure.margin : MARGIN_OF_SINGLE_TIMES);
+  const blocks = isSuspect && (!interval || pValue < RISK || excess > PLAIN_SLOWDOWN);
+  return { ...ruling, isSuspect, outcome: blocks ? "undecided" : "within" };
 }
 
 /** Orders verdicts from the worst: a fault, a limit or a spoiled task, an unchecked answer, an accepted answer. */

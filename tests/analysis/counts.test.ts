@@ -55,6 +55,8 @@ test.each([
   ["times that are 2% longer", { times: [1.02, 1.02, 1.02] }, 0, "The gate passes."],
   ["a sleep", { times: [1.5, 1.5, 1.5] }, 1, "Regression: s takes 1.50× as long"],
   ["fewer instructions and a sleep", { counts: [0.5, 0.5], times: [2, 2, 2] }, 1, "but takes 2.00× as long"],
+  ["times that are longer by chance", { times: [0.98, 1.17, 1.06] }, 0, "The gate passes."],
+  ["times that are likely longer", { times: [1.05, 1.09, 1.07] }, 2, "its times suggest a slowdown of 6.99%"],
   ["a sleep that noise blurs", { times: [1.1, 1.9, 1.3] }, 2, "its times suggest a slowdown of 39.5%"],
   ["counts that differ a little", { counts: [0.999, 1.001] }, 2, "its counts vary, so give it a fixed seed"],
   ["counts that differ much", { notes: { countVaries: true } }, 2, "does not do the same work each time"],
@@ -119,6 +121,7 @@ test("along commits, every step in the count is named, and so is a step in time 
 test.each([
   ["clear", {}, [true, true, false]],
   ["suspect in time", { times: [1.1, 1.9, 1.3] }, [false, false, false]],
+  ["perhaps slower in time", { times: [0.98, 1.17, 1.06] }, [false, false, false]],
   ["noisy in its counts", { counts: [0.999, 1.001] }, [false, true, true]],
 ])("a change that is %s gets the repeats that it needs", (_, side, wanted) => {
   const [gated, ungated] = [GATE, { against: ["A"] }].map((request) => counted({ "s@A": {}, s: side }, request));

@@ -55,7 +55,7 @@ function whyUndecided({ solver, baseline, time }: GatedChange["change"], ruling:
   if (tasks === 0)
     return `${opening}: no task has a ${isTime ? (time.clock ? "count" : "time") : measure.name} on both sides, so there is nothing to compare; see why ${baseline === solver ? "one run" : baseline} has none`;
   if (flaw) return `${opening}, since ${FLAWS[flaw].join("; ")}`;
-  if (ruling.isClock)
+  if (ruling.isSuspect)
     return `${opening}: its times suggest a slowdown of ${formatGain(contrast, value ?? 0)}, which no count can rule out; ${timeAdvice}`;
   if (ciLow === null)
     return `${opening}: ${isTime ? `an interval needs more repeats; ${timeAdvice}` : `${counted(instances, "instance is", "instances are")} too few for an interval; add more`}`;

@@ -120,7 +120,8 @@ export async function countEpochs(run: Run, counted: Counted): Promise<void> {
   try {
     if (canContinue()) await epochs.runEpochs(Math.max(FEWEST_EPOCHS, Math.ceil(FEWEST_COUNTS / fewestTasks)));
     // A solver with a deadline does less in a slow epoch, even if it has a clock that the probe cannot slow down.
-    if (canContinue() && !epochs.haveRepeated) await epochs.runEpochs(FEWEST_EPOCHS, true);
+    if (canContinue() && (!epochs.haveRepeated || areCountsUndecided(record)))
+      await epochs.runEpochs(FEWEST_EPOCHS, true);
     // The epochs double, so that the gate is asked only a few times.
     const canDouble = (): boolean =>
       repeat === undefined && 2 * record.counts.epochs <= MOST_EPOCHS && 2 * (performance.now() - start) < timeMs;

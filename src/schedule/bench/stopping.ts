@@ -49,8 +49,10 @@ function undecidedContrasts(record: RunRecord): Contrast[] {
   const rulings = gated.flatMap(({ rulings }) => rulings);
   if (gated.some(({ worseVerdicts }) => worseVerdicts.length > 0) || rulings.some(({ outcome }) => outcome === "past"))
     return [];
-  return rulings.flatMap(({ gate, outcome, contrast }) =>
-    gate === "failSlower" && outcome === "undecided" && contrast?.tasks && !contrast.flaw ? contrast : [],
+  return rulings.flatMap(({ gate, outcome, isSuspect, contrast }) =>
+    gate === "failSlower" && (outcome === "undecided" || isSuspect) && contrast?.tasks && !contrast.flaw
+      ? contrast
+      : [],
   );
 }
 
