@@ -58,8 +58,8 @@ function applyThreshold(gate: keyof Gates, threshold: number, contrast: Contrast
   return { ...ruling, outcome: worst !== null && worst >= allowed ? "within" : "undecided" };
 }
 
-/** Times that are this far past the threshold block a pass, however noisy they are. */
-const PLAIN_SLOWDOWN = 0.2;
+/** Suspect times block a pass below this p-value, or this far past the threshold. Noisy CI must seldom meet either. */
+const BLOCKING = { pValue: 0.002, excess: 0.2 };
 
 /**
  * The ruling on the times of counted tasks, which need not prove anything. They fail the gate if they surely show a
@@ -72,7 +72,7 @@ function applyToClock(threshold: number, clock: Contrast, group?: string): Rulin
   if (ruling.outcome === "past") return ruling;
   const excess = Math.expm1(estimate - (drift ?? 0)) - threshold;
   const isSuspect = excess > (group === undefined && drift === undefined ? measure.margin : MARGIN_OF_SINGLE_TIMES);
-  const blocks = isSuspect && (!interval || pValue < RISK || excess > PLAIN_SLOWDOWN);
+  const blocks = isSuspect && (!interval || pValue < BLOCKING.pValue || excess > BLOCKING.excess);
   return { ...ruling, isSuspect, outcome: blocks ? "undecided" : "within" };
 }
 

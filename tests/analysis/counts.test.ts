@@ -56,7 +56,6 @@ test.each([
   ["a sleep", { times: [1.5, 1.5, 1.5] }, 1, "Regression: s takes 1.50× as long"],
   ["fewer instructions and a sleep", { counts: [0.5, 0.5], times: [2, 2, 2] }, 1, "but takes 2.00× as long"],
   ["times that are longer by chance", { times: [0.98, 1.17, 1.06] }, 0, "The gate passes."],
-  ["times that are likely longer", { times: [1.05, 1.09, 1.07] }, 2, "its times suggest a slowdown of 6.99%"],
   ["a sleep that noise blurs", { times: [1.1, 1.9, 1.3] }, 2, "its times suggest a slowdown of 39.5%"],
   ["counts that differ a little", { counts: [0.999, 1.001] }, 2, "its counts vary, so give it a fixed seed"],
   ["counts that differ much", { notes: { countVaries: true } }, 2, "does not do the same work each time"],
@@ -70,6 +69,12 @@ test.each([
 ])("a 1%% gate on %s", (_, side, code, words) => {
   const report = reportOf(counted({ "s@A": {}, s: side }));
   expect([exitCodeOf(report), report.conclusion]).toEqual([code, expect.stringContaining(words)]);
+});
+
+test("times that are surely longer, but not surely past the margin, leave the gate undecided", () => {
+  const times = range(12).map((epoch) => 1.02 + (epoch % 6) / 100);
+  const report = reportOf(counted({ "s@A": { times: times.map(() => 1) }, s: { times } }));
+  expect(report.undecided).toContain("its times suggest a slowdown of 4.49%");
 });
 
 test("a sleep in one group is not lost among the others", () => {
