@@ -42,7 +42,7 @@ export interface Ruling {
   /** The contrast is undefined for `--fail-worse` in a run that has no objective. */
   contrast: Contrast | undefined;
   group?: string;
-  /** The contrast is of the times beside a count, and they hint at a slowdown. More repeats would tell. */
+  /** The contrast is of the times beside a count, and they show a slowdown or hint at one. */
   isSuspect?: boolean;
   outcome: "within" | "past" | "undecided";
 }
@@ -69,7 +69,7 @@ const BLOCKING = { pValue: 0.002, excess: 0.2 };
 function applyToClock(threshold: number, clock: Contrast, group?: string): Ruling {
   const { estimate, drift, measure, interval, pValue } = clock;
   const ruling = applyThreshold("failSlower", Math.max(threshold, measure.margin), clock, group);
-  if (ruling.outcome === "past") return ruling;
+  if (ruling.outcome === "past") return { ...ruling, isSuspect: true };
   const excess = Math.expm1(estimate - (drift ?? 0)) - threshold;
   const isSuspect = excess > (group === undefined && drift === undefined ? measure.margin : MARGIN_OF_SINGLE_TIMES);
   const blocks = isSuspect && (!interval || pValue < BLOCKING.pValue || excess > BLOCKING.excess);

@@ -126,6 +126,7 @@ test("along commits, every step in the count is named, and so is a step in time 
 test.each([
   ["clear", {}, [true, true, false]],
   ["suspect in time", { times: [1.1, 1.9, 1.3] }, [false, false, false]],
+  ["slower in three times that agree", { times: [1.05, 1.05, 1.05] }, [false, true, false]],
   ["perhaps slower in time", { times: [0.98, 1.17, 1.06] }, [false, false, false]],
   ["noisy in its counts", { counts: [0.999, 1.001] }, [false, true, true]],
 ])("a change that is %s gets the repeats that it needs", (_, side, wanted) => {

@@ -1,7 +1,13 @@
 // When a benchmark has had enough epochs: once its gate can decide, or else once its intervals are narrow.
 import { VariantComparer } from "../../analysis/changes.ts";
 import type { Contrast } from "../../analysis/contrast.ts";
-import { applyRunGates, comparedVariants, createComparer, GATE_CHECK_EPOCHS } from "../../analysis/gates.ts";
+import {
+  applyRunGates,
+  comparedVariants,
+  createComparer,
+  GATE_CHECK_EPOCHS,
+  type GatedChange,
+} from "../../analysis/gates.ts";
 import { groupBy, range } from "../../core/lists.ts";
 import type { Task } from "../../core/result.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -43,9 +49,10 @@ export function areEstimatesSteady(record: RunRecord, tasks: Task[]): boolean {
   });
 }
 
+const gatedChanges = (record: RunRecord): GatedChange[] => applyRunGates(createComparer(record)) ?? [];
+
 /** The contrasts that keep the gate undecided, and that more epochs would narrow. A regression leaves none. */
-function undecidedContrasts(record: RunRecord): Contrast[] {
-  const gated = applyRunGates(createComparer(record)) ?? [];
+function undecidedContrasts(gated: GatedChange[]): Contrast[] {
   const rulings = gated.flatMap(({ rulings }) => rulings);
   if (gated.some(({ worseVerdicts }) => worseVerdicts.length > 0) || rulings.some(({ outcome }) => outcome === "past"))
     return [];
@@ -57,8 +64,14 @@ function undecidedContrasts(record: RunRecord): Contrast[] {
 }
 
 /** Whether the gate has found a regression, or more epochs could decide nothing. It looks only after certain epochs. */
-export const hasGateDecided = (record: RunRecord): boolean =>
-  GATE_CHECK_EPOCHS.includes(record.samples.epochs) && undecidedContrasts(record).length === 0;
+export function hasGateDecided(record: RunRecord): boolean {
+  const look = GATE_CHECK_EPOCHS.indexOf(record.samples.epochs);
+  if (look < 0) return false;
+  const gated = gatedChanges(record);
+  // The first few times may agree by chance, which must not overrule a count.
+  if (look === 0 && gated.some(({ rulings }) => rulings.some(({ isSuspect }) => isSuspect))) return false;
+  return undecidedContrasts(gated).length === 0;
+}
 
 function speedContrasts(record: RunRecord): Contrast[] {
   const comparer = new VariantComparer(record);
@@ -74,6 +87,7 @@ export const areTimesClear = (record: RunRecord): boolean =>
 
 /** Whether more counts could decide the gate, or a comparison that has none. */
 export function areCountsUndecided(record: RunRecord): boolean {
-  if (record.request.failSlower !== undefined) return undecidedContrasts(record).some(({ clock }) => clock);
+  if (record.request.failSlower !== undefined)
+    return undecidedContrasts(gatedChanges(record)).some(({ clock }) => clock);
   return speedContrasts(record).some(({ reason }) => reason === "noisy timings");
 }
