@@ -154,12 +154,13 @@ test("those cases use every flag that says what is to be done", () => {
   const work = Object.values(OPTIONS).filter(
     ({ help, scope }) => ("run" in help || "bench" in help) && !["invocation", "display"].includes(scope),
   );
-  // Workers refuse the first four, and --repeat takes the place of the last.
+  // Workers refuse the first five, and --repeat takes the place of the last.
   expect(work.map(flagName).filter((flag) => !used.includes(flag))).toEqual([
     "--against",
     "--commits",
     "--keep",
     "--profile",
+    "--measure",
     "--time",
   ]);
 });
