@@ -32,10 +32,13 @@ const lessNumbers = (text: string) =>
     .replace(/[+-]?\d[\d.,]*(?<![.,])(e\+\d+)?|[+-]#/g, "#")
     .replace(RANKED_SIZES, "");
 
-/** Where few or short tasks are compared, what is sure in one run may not be in the next, and rows change places. */
+/**
+ * Where few or short tasks are compared, what is sure in one run may not be in the next, and rows change places. Only a
+ * parameter that surely matters has a figure for its effect.
+ */
 export const lessConclusions = (text: string) =>
   lessNumbers(text)
-    .replace(/ (better|inconclusive|yes|not shown)$/gm, " #")
+    .replace(/ (better|inconclusive|# yes|not shown)$/gm, " #")
     .replace(/^(flips|heat) /gm, "# ");
 
 /** A line of "…" stands for any others. A busy machine may add warnings. */
