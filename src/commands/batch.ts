@@ -19,6 +19,7 @@ import { isWithin } from "../core/paths.ts";
 import type { Progress } from "../core/progress.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import { counted, listed } from "../core/words.ts";
+import { isUnobserved } from "../engine/protocol.ts";
 import type { RunView } from "../export/report.ts";
 import { runFile } from "../export/run-file.ts";
 import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
@@ -39,7 +40,7 @@ import { writeReports } from "./reports.ts";
 import { requireValidRequest, requireValidWorkload } from "./requirements.ts";
 import { claimFolder, keepPatch, requireUnusedFolder } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
-import { isUnobserved, safeJobs } from "./unobserved-jobs.ts";
+import { safeJobs } from "./unobserved-jobs.ts";
 
 export interface BatchOptions extends Omit<RunOptions, "answers">, CommandOptions<"bench" | "tune"> {
   commandLine?: string[];

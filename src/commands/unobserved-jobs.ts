@@ -3,12 +3,8 @@
 
 import type { Backend } from "../backends/backend.ts";
 import { withSerialFallback } from "../backends/serial-fallback.ts";
-import { hasCode, listCodeParts } from "../engine/protocol.ts";
+import { isUnobserved } from "../engine/protocol.ts";
 import type { Planned } from "../plan/plan.ts";
-
-/** Whether any of the user's code would run without the observer. */
-export const isUnobserved = ({ plan, variants }: Pick<Planned, "plan" | "variants">): boolean =>
-  !plan.observer && listCodeParts(plan, variants).some(hasCode);
 
 const serialNotice = (cause: string, jobs: number): string =>
   `files cannot be observed${cause}, so one task runs at a time; if tasks share no scratch file, give --jobs ${jobs}`;

@@ -11,7 +11,7 @@ import type { CommandOptions } from "../core/options.ts";
 import { columnsOver } from "../core/result-columns.ts";
 import type { Chunk } from "../engine/items.ts";
 import { extensionListing } from "../engine/observing/reads.ts";
-import { baseSolverLabel, listCodeParts, type SolverSpec } from "../engine/protocol.ts";
+import { baseSolverLabel, isUnobserved, listCodeParts, type SolverSpec } from "../engine/protocol.ts";
 import { problemSolvers } from "../plan/candidates.ts";
 import { isCode } from "../plan/languages.ts";
 import { makePlan, type Planned } from "../plan/plan.ts";
@@ -19,7 +19,7 @@ import { chooseProblem } from "../plan/problem.ts";
 import { projectTreeLister } from "../plan/project-tree.ts";
 import { currentFileState, describeReadPath, FileChanged, snapshotReadSet } from "../plan/read-set.ts";
 import { decodeRanges, encodeRanges, type FileVersion, sha256FromState } from "../record/file-table.ts";
-import { isUnobserved, safeJobs, safePool } from "./unobserved-jobs.ts";
+import { safeJobs, safePool } from "./unobserved-jobs.ts";
 
 /** The programs that a chunk's tasks started. `user` is the solver's label, or else the part that started one. */
 function listStartedPrograms(

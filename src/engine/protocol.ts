@@ -296,6 +296,10 @@ export const listCodeParts = (plan: Plan, solvers: Iterable<SolverSpec>): (Probl
 /** Whether the part is a program or a module, and so has files. */
 export const hasCode = (part: object | undefined): boolean => part !== undefined && partEntryFile(part) !== undefined;
 
+/** Whether any of the user's code would run without the observer. */
+export const isUnobserved = ({ plan, variants }: { plan: Plan; variants: Iterable<SolverSpec> }): boolean =>
+  !plan.observer && listCodeParts(plan, variants).some(hasCode);
+
 export function comparesTokens({ problem, checker }: Plan): boolean {
   return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
 }

@@ -10,6 +10,7 @@ import type { Backend } from "../backends/backend.ts";
 import { openPool } from "../backends/open.ts";
 import { POOL_CLOSED } from "../backends/shutdown.ts";
 import { SolvepoolError } from "../core/errors.ts";
+import { limitConcurrency } from "../core/promises.ts";
 import { INSTRUCTIONS, printedMetric, type Result, type Task, taskId } from "../core/result.ts";
 import { packResults, unpackResults } from "../core/result-columns.ts";
 import { isSuccess, SCORE } from "../core/verdict.ts";
@@ -116,6 +117,15 @@ export class Counter {
     this.idle.push(driver);
   }
 
+  /** Calls `count` with each item, `jobs` at a time. No call starts after Ctrl-C, or once an error has closed the counter. */
+  async sideBySide<Item>(jobs: number, items: Item[], count: (item: Item) => Promise<void>): Promise<void> {
+    const limited = limitConcurrency(jobs);
+    const countUnlessStopped = async (item: Item): Promise<void> => {
+      if (!this.isClosed && !this.run.driver.signal?.aborted) await count(item);
+    };
+    await Promise.all(items.map((item) => limited(() => countUnlessStopped(item))));
+  }
+
   /** Adds to each task's result the median of its counts. */
   store(counted: [task: Task, counts: number[]][]): void {
     const results = counted.flatMap(([task, counts]): Result | [] => {
@@ -152,9 +162,7 @@ export class Counter {
   /** A wrong answer becomes the task's verdict. Any other failure may be valgrind's doing, so it stops the run. */
   private readCount(task: Result, repeat: Result): number | undefined {
     const { record } = this.run;
-    const instance = record.instances[task.instance];
-    if (repeat.modified !== task.modified) throw new SolvepoolError(`${instance} changed while it was counted`);
-    const { verdict, notes } = record.knownValues?.checkAgainstOptimum(repeat) ?? repeat;
+    const { verdict, notes } = this.run.checkRepeat(task, repeat);
     const count = printedMetric(repeat, INSTRUCTIONS);
     const signs = signsOfWork(repeat);
     if (signsOfWork(task).some((sign, at) => sign !== undefined && sign !== signs[at])) this.unsteady.add(taskId(task));
@@ -163,7 +171,7 @@ export class Counter {
       const solver = withSeed(record.variantLabel(task.variant), task.seed);
       const cause = notes?.detail ?? "nothing was counted";
       throw new SolvepoolError(
-        `valgrind cannot count ${solver} on ${instance}, which it solved in an ordinary run: ${cause}\n--measure time needs no valgrind.`,
+        `valgrind cannot count ${solver} on ${record.instances[task.instance]}, which it solved in an ordinary run: ${cause}\n--measure time needs no valgrind.`,
       );
     }
     const first = record.results.get(task);

@@ -5,7 +5,7 @@ import { relative, resolve } from "node:path";
 import { VERSION } from "../core/build.generated.ts";
 import { SolvepoolError } from "../core/errors.ts";
 import { type Machine, thisMachine } from "../core/machine.ts";
-import { NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../core/result.ts";
+import { NO_VARIANT, type Result, taskId, UNKNOWN_PROBLEM } from "../core/result.ts";
 import { batchRowCount, columnsOver, packResults, type ResultBatch, unpackResults } from "../core/result-columns.ts";
 import { compact, listed } from "../core/words.ts";
 import type { Chunk, ChunkSettings, Item, RemoteProgram } from "../engine/items.ts";
@@ -245,6 +245,14 @@ export class Run {
         tasks.take?.(reply);
       },
     });
+  }
+
+  /** Holds a repeat to a known optimum, as its `first` result was. Throws if the instance has changed in between. */
+  checkRepeat(first: Result, repeat: Result | undefined): Result {
+    const { instances, knownValues } = this.record;
+    if (!repeat || taskId(repeat) !== taskId(first) || repeat.modified !== first.modified)
+      throw new SolvepoolError(`${instances[first.instance]} changed between two runs of one task`);
+    return knownValues?.checkAgainstOptimum(repeat) ?? repeat;
   }
 
   /** Judges the stored output of `toJudge`. `driver` must run on this machine, which has the stored answers. */

@@ -92,7 +92,7 @@ test("a failure is tried again, and one that does not repeat is noted as that", 
 
 test("an instance that changes meanwhile ends it", async () => {
   const changing = bench(({ instance }, _, { timing }) => ({ modified: timing && instance === 4 ? 2 : 1 }));
-  await expect(changing).rejects.toThrow("/d/4.in changed during the benchmark");
+  await expect(changing).rejects.toThrow("/d/4.in changed between two runs of one task");
 });
 
 test.each([

@@ -11,6 +11,7 @@ import { isFile } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { compact } from "../../core/words.ts";
 import { isListing, readPathStamp } from "../../engine/observing/reads.ts";
+import { isUnobserved } from "../../engine/protocol.ts";
 import { isBuildProduct } from "../../plan/cache.ts";
 import { newTrace } from "../../plan/compile.ts";
 import type { Discovery } from "../../plan/discover/discover.ts";
@@ -138,7 +139,7 @@ export class WatchedFiles {
    */
   private async watchTreeIfUnobserved(): Promise<void> {
     const { workload } = this;
-    const areReadsKnown = workload ? workload.plan.observer || !workload.projectTree : (await newTrace()).observer;
+    const areReadsKnown = workload ? !isUnobserved(workload) : (await newTrace()).observer;
     if (areReadsKnown) return;
     const { files, folders } = listTree([process.cwd()]);
     const now = snapshotReadSet([...this.files.keys(), ...files]).files;

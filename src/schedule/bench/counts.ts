@@ -6,6 +6,7 @@ import { getOrAdd, groupBy, range, sum, without } from "../../core/lists.ts";
 import { usableCores } from "../../core/machine.ts";
 import { optionDefault } from "../../core/options.ts";
 import { type Result, type Task, taskId } from "../../core/result.ts";
+import { isUnobserved } from "../../engine/protocol.ts";
 import type { Sample } from "../../record/entries.ts";
 import { COUNT_MARGIN } from "../../stats/intervals.ts";
 import { areWithin, Counter, type Lane } from "../counter.ts";
@@ -26,10 +27,10 @@ interface Counted {
 }
 
 /** Counts do not disturb each other, so they use all cores. But nothing keeps two of them from one scratch file. */
-function countingJobs({ record: { start, plan, files }, workload }: Run): number {
+function countingJobs({ record: { start, files }, workload }: Run): number {
   if (files.overwritten) return 1;
   if (start.areJobsGiven) return start.jobs ?? 1;
-  return plan.observer || !workload.projectTree ? usableCores() : 1;
+  return isUnobserved(workload) ? 1 : usableCores();
 }
 
 class CountedEpochs {
@@ -59,20 +60,16 @@ class CountedEpochs {
     const waiting = epochs.flatMap((samples, at) => lanes.map((lane) => ({ lane, samples, at })));
     const total = this.done + count * sum(lanes.map(({ tasks }) => tasks.length));
     const showProgress = (): void => driver.onProgress?.({ unit: "counts", done: this.done, total });
-    const work = async (): Promise<void> => {
-      for (let next = waiting.shift(); next && !driver.signal?.aborted; next = waiting.shift()) {
-        const { lane, samples, at } = next;
-        const round = record.counts.epochs + at + 1;
-        const checks = { probed: round === 1 ? lane.probed : undefined, slowly: isFirstSlow && at === 0 };
-        await this.counter.countLane({ ...lane, ...checks }, (task, instructions) => {
-          if (instructions !== undefined) samples.push([task.instance, task.variant, round, instructions, task.seed]);
-          this.done++;
-          showProgress();
-        });
-      }
-    };
     showProgress();
-    await Promise.all(range(this.jobs).map(work));
+    await this.counter.sideBySide(this.jobs, waiting, ({ lane, samples, at }) => {
+      const round = record.counts.epochs + at + 1;
+      const checks = { probed: round === 1 ? lane.probed : undefined, slowly: isFirstSlow && at === 0 };
+      return this.counter.countLane({ ...lane, ...checks }, (task, instructions) => {
+        if (instructions !== undefined) samples.push([task.instance, task.variant, round, instructions, task.seed]);
+        this.done++;
+        showProgress();
+      });
+    });
     if (driver.signal?.aborted) return;
     if (reads.wereTouchedSince(began)) return this.runEpochs(count, isFirstSlow);
     for (const samples of epochs) this.run.append({ type: "counts", samples });

@@ -6,11 +6,10 @@ import { randomUUID } from "node:crypto";
 import { requestedGates } from "../../analysis/gates.ts";
 import { modulesWithState } from "../../analysis/observations.ts";
 import { STARVED_SHARE } from "../../analysis/starvation.ts";
-import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range, sum } from "../../core/lists.ts";
 import { optionDefault } from "../../core/options.ts";
 import { createRandom, type Random } from "../../core/random.ts";
-import { type Result, type Task, taskId } from "../../core/result.ts";
+import type { Result, Task } from "../../core/result.ts";
 import { packResults, unpackResults } from "../../core/result-columns.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { compact } from "../../core/words.ts";
@@ -192,7 +191,7 @@ class Epochs {
       if (run.reads.wereTouchedSince(sentAt)) return;
       const repeats = unpackResults(results);
       for (const [at, { step }] of items.slice(0, items.length - rest.length).entries()) {
-        this.checkRepeat(steps[step].task, repeats[at]);
+        this.noteRepeat(steps[step].task, repeats[at]);
         ran.push([steps[step], repeats[at]]);
       }
       probes.push(probeMs ?? Number.NaN);
@@ -203,14 +202,10 @@ class Epochs {
     return ran;
   }
 
-  /**
-   * Throws if the instance has changed. Updates the task's result if the repeat has another verdict, or shows state.
-   */
-  private checkRepeat(task: Task, repeat: Result | undefined): void {
-    const { record } = this.run;
-    const first = record.results.get(task) as Result;
-    if (!repeat || taskId(repeat) !== taskId(task) || repeat.modified !== first.modified)
-      throw new SolvepoolError(`${record.instances[task.instance]} changed during the benchmark`);
+  /** Updates the task's result if the repeat has another verdict, or shows state. */
+  private noteRepeat(task: Task, unchecked: Result | undefined): void {
+    const first = this.run.record.results.get(task) as Result;
+    const repeat = this.run.checkRepeat(first, unchecked);
     if (repeat.notes?.keepsState && !this.usesFreshProcesses) {
       this.usesFreshProcesses = true;
       this.run.append({
@@ -218,7 +213,7 @@ class Epochs {
         ...packResults([{ ...first, notes: { ...first.notes, keepsState: repeat.notes.keepsState } }]),
       });
     }
-    const varied = mergeRepeat(first, record.knownValues?.checkAgainstOptimum(repeat) ?? repeat);
+    const varied = mergeRepeat(first, repeat);
     if (!varied) return;
     this.run.append({ type: "results", ...packResults([varied]) });
     this.noteVerdict(varied);

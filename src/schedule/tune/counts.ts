@@ -3,7 +3,6 @@
 
 import { modulesWithState } from "../../analysis/observations.ts";
 import { testInstancePredicate } from "../../analysis/tuning/outcomes.ts";
-import { range } from "../../core/lists.ts";
 import { INSTRUCTIONS, printedMetric, type Result } from "../../core/result.ts";
 import { unpackResults } from "../../core/result-columns.ts";
 import { isSuccess } from "../../core/verdict.ts";
@@ -43,16 +42,12 @@ export class SearchCounter extends Counter {
     const waiting = record.results
       .all()
       .filter((result) => isSuccess(result.verdict) && printedMetric(result, INSTRUCTIONS) === null);
-    const total = waiting.length;
     let done = 0;
-    const work = async (): Promise<void> => {
-      for (let next = waiting.shift(); next && !driver.signal?.aborted; next = waiting.shift()) {
-        driver.onProgress?.({ unit: "counts", done, total });
-        await this.count(next);
-        done++;
-      }
-    };
-    await Promise.all(range(record.files.overwritten ? 1 : driver.jobs).map(work));
+    await this.sideBySide(record.files.overwritten ? 1 : driver.jobs, waiting, async (result) => {
+      driver.onProgress?.({ unit: "counts", done, total: waiting.length });
+      await this.count(result);
+      done++;
+    });
   }
 
   /**
