@@ -34,11 +34,12 @@ const lessNumbers = (text: string) =>
 
 /**
  * Where few or short tasks are compared, what is sure in one run may not be in the next, and rows change places. Only a
- * parameter that surely matters has a figure for its effect.
+ * parameter that surely matters has an effect, and without one there is no such column.
  */
 export const lessConclusions = (text: string) =>
   lessNumbers(text)
     .replace(/ (better|inconclusive|# yes|not shown)$/gm, " #")
+    .replace(/ effect(?= matters$)|^Effect is how much .*\n/gm, "")
     .replace(/^(flips|heat) /gm, "# ");
 
 /** A line of "…" stands for any others. A busy machine may add warnings. */
