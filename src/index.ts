@@ -1,7 +1,14 @@
 export type { TaskResult } from "./analysis/types.ts";
 export { check, generate, solve } from "./commands/in-process.ts";
-export { bench, compare, readRun, runBatch, stress, tune } from "./commands/library.ts";
-export type { BenchOptions, CompareOptions, RunOptions, StressOptions, TuneOptions } from "./commands/run-options.ts";
+export { bench, compare, merge, readRun, runBatch, stress, tune } from "./commands/library.ts";
+export type {
+  BenchOptions,
+  CompareOptions,
+  MergeOptions,
+  RunOptions,
+  StressOptions,
+  TuneOptions,
+} from "./commands/run-options.ts";
 export { InfeasibleInstanceError, InvalidInstanceError, SolvepoolError } from "./core/errors.ts";
 export {
   defineProblem,

@@ -76,7 +76,10 @@ export function computeChange(
   const differentAnswers = solved.filter(differentAnswersPredicate(run)).length;
   const disputed = differentAnswers > 0 && !objective?.judgesAnswers ? "answers differ" : undefined;
   const flaw: Flaw | undefined = disputed ?? (sides(solved).some(isStarved) ? "starved" : undefined);
-  const isSeparate = oldRun !== run;
+  const host = ({ notes }: Result): string | undefined => notes?.host ?? run.start.machine.host;
+  // Solvers that `merge` has joined may never have met on one machine. Their times are then those of separate runs.
+  const haveMet = run.start.command !== "run" || pairs.some(([old, current]) => host(old) === host(current));
+  const isSeparate = oldRun !== run || !haveMet;
 
   const contrast = (measure: ReadableMeasure, tasks: Pair[], risk: number, more?: Partial<Readings>): Contrast => {
     const readings: Readings = { instances: [], values: [[], []], isSeparate, mayRemember, flaw, ...more };
@@ -118,7 +121,7 @@ export function computeChange(
     isCounted ? countContrast(tasks, risk, timeContrast(tasks, risk)) : timeContrast(tasks, risk);
   const isTimed = (pair: Pair): boolean => pair.every((task, side) => records[side].samples.isComplete(task));
   const timed = time === REPEATED_TIME ? solved.filter(isTimed) : solved;
-  const groups = groupBy(time === REPEATED_TIME || isSeparate ? timed : [], ([, { instance }]) =>
+  const groups = groupBy(time === REPEATED_TIME || oldRun !== run ? timed : [], ([, { instance }]) =>
     run.instanceGroup(instance),
   );
   const isOtherJudge = !haveSameJudge(oldRun, run);

@@ -128,9 +128,10 @@ export function createComparer(record: RunRecord): VariantComparer {
   return new VariantComparer(record, gates && gateRisks(gates, record, comparedVariants(record).length, checks));
 }
 
-/** Applies a run's gates to its variants. Returns undefined for a run without a gate. */
+/** Applies a run's gates to its variants. Returns undefined without a gate, and for a shard, whose merge is judged. */
 export function applyRunGates(comparer: VariantComparer): GatedChange[] | undefined {
   const gates = requestedGates(comparer.record.request);
+  if (comparer.record.isPart) return undefined;
   return (
     gates &&
     comparedVariants(comparer.record).map(([old, current]) => applyGates(comparer.between(old, current), gates))

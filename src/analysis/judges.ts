@@ -1,6 +1,6 @@
 // Tells whether runs were judged by the same checker and rules. If they were not, their scores cannot be compared.
 import { relative, resolve } from "node:path";
-import { isWithin, originalPath } from "../core/paths.ts";
+import { isUsersFile, originalPath } from "../core/paths.ts";
 import type { Command, Fingerprinted } from "../engine/protocol.ts";
 import { MISSING_STATE, sha256FromState, WHOLE_TREE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -21,9 +21,6 @@ function namedPaths({ source, command }: Fingerprinted & { command?: Command }):
   return [source ?? [], command?.words.slice(1).map((word) => resolve(command.cwd, word)) ?? []].flat();
 }
 
-/** An update of the system or of a language leaves a checker the same. */
-const INSTALLED = /\/(usr|etc|s?bin|lib\w*|share|node_modules|\.[^/]+)\//;
-
 export function describeJudge(record: RunRecord): Judge {
   const { checker, problem, tokens, scoring, project } = record.plan;
   const rules = JSON.stringify([
@@ -41,9 +38,8 @@ export function describeJudge(record: RunRecord): Judge {
   const named = checker ? namedPaths(checker) : [];
   const { judgeFiles } = record.start;
   const unobserved = judgeFiles && read.some(([path]) => path === WHOLE_TREE[0]) && new Set(judgeFiles);
-  const isUsers = (path: string): boolean => isWithin(project, originalPath(path)) || !INSTALLED.test(path);
   const isRelevant = (path: string): boolean =>
-    named.includes(path) || (isUsers(path) && (!unobserved || unobserved.has(relative(project, path))));
+    named.includes(path) || (isUsersFile(project, path) && (!unobserved || unobserved.has(relative(project, path))));
   const files = read
     .filter(([path, state]) => isRelevant(path) && (sha256FromState(state) || state === MISSING_STATE))
     .map(([path, state]): [string, string] => [relative(project, originalPath(path)), sha256FromState(state) ?? state]);

@@ -52,7 +52,7 @@ export interface RunDigest {
   isUnderWay: boolean;
   isStarved: boolean;
   /** Why the run's totals compare with no other's. Its accepted values count all the same. */
-  whyUnlisted?: "search" | "unfinished" | "just begun";
+  whyUnlisted?: "search" | "shard" | "unfinished" | "just begun";
   /** The measure of the objective or the score. */
   measure: Measure | undefined;
   problem: string;
@@ -213,6 +213,7 @@ function digestSolvers(record: RunRecord, series: Series[]): SolverDigest[] {
 
 function whyUnlisted(record: RunRecord): RunDigest["whyUnlisted"] {
   if (record.start.tuning) return "search";
+  if (record.isPart) return "shard";
   if (record.finished) return undefined;
   if (!record.isUnderWay) return "unfinished";
   return record.results.size > 0 && record.instances.length >= record.instanceCount ? undefined : "just begun";

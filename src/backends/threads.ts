@@ -7,7 +7,7 @@ import { addressSpaceLimit, openFilesLimit, usableCores } from "../core/machine.
 import { poolThreadFile } from "../engine/package-files.ts";
 
 /** With any of these flags, the number of threads is known only after the flags are parsed. */
-const CHANGES_THREADS = /^(-[jh]|--(jobs|cores|redis|resume|help))/;
+const CHANGES_THREADS = /^(-[jh]|--(jobs|cores|redis|slurm|resume|help))/;
 
 /** Under a lower limit on open files, there may be no room for the threads. */
 const AMPLE_FILES = 1024;

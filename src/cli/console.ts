@@ -51,24 +51,25 @@ export function printResult(value: unknown, json: boolean | undefined, text: (sc
 
 /**
  * Returns a signal that fires on the first Ctrl-C, so that the command can still report. A second Ctrl-C ends the
- * process at once. So does the first until `onPlanned` is called, since there is nothing to report yet.
+ * process at once. So does the first until `onPlanned` is called, since there is nothing to report yet. The signal's
+ * reason is the name of the system's signal, such as SIGINT.
  */
 export function handleInterrupts(): { signal: AbortSignal; onPlanned(): void } {
   const controller = new AbortController();
   let firstAt = 0;
   let planned = false;
-  const interrupt = (): void => {
+  const interrupt = (name: string): void => {
     // npm and npx pass the terminal's signal on, so one keypress can arrive twice.
     if (!planned || (controller.signal.aborted && Date.now() - firstAt > 500)) process.exit(EXIT.interrupted);
     firstAt ||= Date.now();
-    controller.abort();
+    controller.abort(name);
   };
   for (const name of ["SIGINT", "SIGTERM", "SIGUSR1", "SIGUSR2"]) process.on(name, interrupt);
   // Node resets SIGHUP, which nohup had set to be ignored. nohup also redirects the output, so without a terminal a
   // hang-up is ignored here.
   const hasTerminal = isatty(1) || isatty(2);
   // A hang-up comes from the terminal and again from the shell, so the second must not end the process at once.
-  process.on("SIGHUP", () => hasTerminal && !controller.signal.aborted && interrupt());
+  process.on("SIGHUP", () => hasTerminal && !controller.signal.aborted && interrupt("SIGHUP"));
   const onPlanned = (): void => {
     planned = true;
   };

@@ -16,6 +16,7 @@ import { gen } from "./gen.ts";
 import { history } from "./history.ts";
 import { init } from "./init.ts";
 import { list } from "./list.ts";
+import { merge } from "./merge.ts";
 import { report } from "./report.ts";
 import { show } from "./show.ts";
 import { solve } from "./solve.ts";
@@ -50,6 +51,7 @@ const COMMANDS: CommandDefinition<CommandName>[] = [
   compare,
   history,
   report,
+  merge,
   stress,
   solve,
   check,

@@ -11,12 +11,12 @@ import { taskDescriber } from "../analysis/task-results.ts";
 import type { Backend } from "../backends/backend.ts";
 import { jobsWithCores, openPool, openRedis, requireJobs } from "../backends/open.ts";
 import { maskPassword } from "../backends/redis/url.ts";
-import { attempt, SolvepoolError } from "../core/errors.ts";
+import { attempt, NothingRanError, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { usableCores } from "../core/machine.ts";
 import { type CommandOptions, optionDefault, overrideRequest, pickWorkOptions, type Request } from "../core/options.ts";
 import { isWithin } from "../core/paths.ts";
-import type { Progress } from "../core/progress.ts";
+import type { Progress, ProgressOptions } from "../core/progress.ts";
 import { unpackResults } from "../core/result-columns.ts";
 import { counted, listed } from "../core/words.ts";
 import { isUnobserved } from "../engine/protocol.ts";
@@ -97,7 +97,10 @@ function resolveRequest(
   const given = pickWorkOptions(options);
   const { cores } = options;
   const wanted = options.jobs ?? (schedule.repeats && cores !== undefined ? optionDefault("jobs", "bench") : undefined);
-  const jobs = cores === undefined || options.redis !== undefined ? wanted : jobsWithCores(cores, wanted);
+  const jobs =
+    cores === undefined || (options.redis ?? given.slurm ?? last?.submission) !== undefined
+      ? wanted
+      : jobsWithCores(cores, wanted);
   // Parameters keep their earlier order, since labels follow that order and stored answers are found by label.
   const position = (name: string): number => [...Object.keys(last?.request.params ?? {}), name].indexOf(name);
   given.params &&= Object.fromEntries(Object.entries(given.params).sort(([a], [b]) => position(a) - position(b)));
@@ -114,9 +117,13 @@ function resolveRequest(
   };
 }
 
-/** For a run whose files all belong to other problems. Removes a new run's journal, and returns the error to throw. */
-function discardEmptyRun(folder: string, { start, plan, variants }: RunRecord): SolvepoolError {
+/** Removes a new run's journal, so that the command can be given again. */
+function discardEmptyRun(folder: string, { start }: RunRecord): void {
   if (!start.resumed) for (const name of [JOURNAL_FILE, RUN_FILE]) rmSync(join(folder, name), { force: true });
+}
+
+/** For a run whose files all belong to other problems. */
+function noInstanceError({ start, plan, variants }: RunRecord): SolvepoolError {
   const problems = new Set(variants.map((spec) => (spec.kind === "builtin" ? spec.problem : `${plan.problem.id}`)));
   return new SolvepoolError(
     `no instance of ${listed([...problems], "or")} found among ${counted(start.instances, "file")}`,
@@ -130,6 +137,27 @@ async function judgeAgain(run: Run): Promise<void> {
   await run.judgeAgain(new Driver(pool, run.driver)).finally(() => pool.close());
 }
 
+export function createDriver(
+  backend: Backend,
+  workload: Workload,
+  jobs: number | undefined,
+  options: ProgressOptions = {},
+): Driver {
+  // Without the observer, no task may wait in the pool: its writes would be blamed on the task before it.
+  const isAlone = jobs === 1 && isUnobserved(workload);
+  const isInJob = workload.shard !== undefined && process.env.SLURM_JOB_ID !== undefined;
+  return new Driver(backend, { ...options, isAlone, isInJob });
+}
+
+/** Does an invocation's work. Under `--slurm`, its jobs do, and each of them comes through here. */
+export async function followSchedule(run: Run, schedule: Schedule): Promise<void> {
+  if (run.record.start.submission !== undefined) return schedule.follow(run);
+  await run.startSideChecks();
+  if (run.toJudge.length > 0) await judgeAgain(run);
+  await schedule.follow(run);
+  if (!run.driver.signal?.aborted) run.reads.tree.checkForEdits();
+}
+
 /** Follows the schedule, and writes the reports even if that fails. The caller must have claimed the folder. */
 export async function runAndReport(
   folder: string,
@@ -141,11 +169,9 @@ export async function runAndReport(
   const profiling = workload.plan.profile && (await import("./profiles.ts"));
   const onProgress = (progress: Progress): void => {
     const failed = run.record.results.failures;
-    options.onProgress?.(failed > 0 ? { ...progress, failed } : progress);
+    options.onProgress?.(failed > 0 ? { failed, ...progress } : progress);
   };
-  // Without the observer, no task may wait in the pool: its writes would be blamed on the task before it.
-  const isAlone = invocation.jobs === 1 && isUnobserved(workload);
-  const driver = new Driver(backend, { signal: options.signal, onProgress, isAlone });
+  const driver = createDriver(backend, workload, invocation.jobs, { signal: options.signal, onProgress });
   const run: Run = new Run(folder, workload, driver, invocation);
   if (options.onResult) {
     const describe = taskDescriber(run.record, true);
@@ -157,16 +183,21 @@ export async function runAndReport(
     // The backend closes first, so that no solver keeps running while the reports are written.
     backend.close().catch(() => {});
     run.end(finished, backend.workers, profiling?.writeProfiles(folder, run.record));
-    if (finished && run.record.results.size === 0) throw discardEmptyRun(folder, run.record);
+    if (finished && run.record.results.size === 0 && !run.record.isPart) {
+      discardEmptyRun(folder, run.record);
+      throw noInstanceError(run.record);
+    }
     return writeReports(folder, run.record);
   };
   try {
     writeAtomically(join(folder, RUN_FILE), runFile(run.record));
-    await run.startSideChecks();
-    if (run.toJudge.length > 0) await judgeAgain(run);
-    await invocation.schedule.follow(run);
-    if (!options.signal?.aborted) run.reads.tree.checkForEdits();
+    await followSchedule(run, invocation.schedule);
   } catch (error) {
+    if (error instanceof NothingRanError) {
+      run.end(false);
+      discardEmptyRun(folder, run.record);
+      throw error;
+    }
     // What stopped the run, such as a full disk, may well stop its reports too.
     attempt(() => conclude(false));
     throw error;
@@ -202,6 +233,9 @@ function usefulThreads({ paths = [], cwd, params, seeds, space }: Request, jobs:
   return paths.length > 0 && paths.length < jobs && paths.every(isInstance) ? paths.length : jobs;
 }
 
+const loadSlurm = (): Promise<typeof import("../schedule/slurm/submission.ts")> =>
+  import("../schedule/slurm/submission.ts");
+
 async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHints: RestartHint[]): Promise<RunView> {
   const startedAt = new Date();
   const { redis, resume = false, onNotice } = options;
@@ -212,10 +246,13 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
   const reports = request.projectFile && reportsFolder(request.projectFile);
-  const gitState = readGitState(request.cwd, reports);
+  const gitState = readGitState(request.cwd, reports, (request.shard ?? request.slurm) !== undefined);
   const saving = options.save ? await import("./save-setting.ts") : undefined;
+  const { out, cores, assumeSame } = options;
+  const hasJobs = out !== undefined && last?.start.submission !== undefined && !last.finished;
+  const liveJobs = hasJobs ? await (await loadSlurm()).listLiveJobs(out) : [];
   // The pool opens before planning, so that its threads start up while the instances are being found.
-  let backend = redis === undefined ? await openPool(usefulThreads(request, jobs)) : undefined;
+  let backend = redis === undefined ? await openPool(request.slurm ? 1 : usefulThreads(request, jobs)) : undefined;
   let workload: Workload | undefined;
   let exports: Exports | undefined;
   const onRequest = async (merged: Request): Promise<void> => {
@@ -223,6 +260,8 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
     if (options.save && merged.projectFile === undefined)
       throw new SolvepoolError(`--save writes to ${PROJECT_FILE}, so it needs that file, and a command without paths`);
     saving?.requireSameAsRun(merged);
+    if (merged.slurm !== undefined) await (await loadSlurm()).requireSubmittable(merged);
+    else if (hasJobs) (await loadSlurm()).requireNoJobs(out, liveJobs);
     await options.onRequest?.(merged);
     exports = new Exports(merged.export, merged.cwd);
     backend ??= await openRedis(`${redis}`, onNotice);
@@ -231,7 +270,9 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
     const { signal, onProgress } = options;
     workload = await prepareWorkload(request, {
       earlier: last,
-      assumeSame: options.assumeSame,
+      assumeSame,
+      // A build would replace the programs under the jobs that run them.
+      isBuilt: liveJobs.length > 0,
       command: schedule.name,
       onRequest,
       signal,
@@ -240,13 +281,30 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
     requireValidWorkload(workload);
     saving?.requireSavable(workload);
     exports?.requireNoInputOverwritten(workload, workload.references);
+    const jobsGiven = areJobsGiven ? wanted : undefined;
+    const command = schedule.repeats ? "bench" : "run";
+    const submission =
+      workload.request.slurm === undefined
+        ? undefined
+        : await (await loadSlurm()).Submission.open(workload, {
+            command,
+            jobs: jobsGiven,
+            cores,
+            assumeSame,
+            out,
+            last,
+            onNotice,
+          });
     options.onPlanned?.(workload);
     const { git, patch, warning } = await gitState;
     if (warning) workload.warnings.push(warning);
     if (reports && options.out !== undefined && !isWithin(resolve(request.cwd, reports), resolve(options.out)))
       onNotice?.(`${options.out} is outside ${reports}, so the project's later runs and history will not see this run`);
     let localJobs: number | undefined;
-    if (redis === undefined) {
+    if (submission) {
+      localJobs = jobsGiven;
+      await backend?.close();
+    } else if (redis === undefined) {
       // After a restart for a changed file, the first attempt has already given the notice.
       localJobs = areJobsGiven ? jobs : safeJobs(workload, jobs, restartHints.length > 0 ? undefined : onNotice);
     }
@@ -259,7 +317,8 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
       failuresFirst: options.failuresFirst,
       namesInstances: Boolean(options.paths?.length),
       lessons: restartHints,
-      schedule,
+      schedule: submission ? { ...schedule, follow: (run) => submission.follow(run) } : schedule,
+      submission: submission?.id,
       resume,
       startedAt,
     };
@@ -275,11 +334,17 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
 
 const MAX_RESTARTS = 4;
 
+export const executeBatch = (schedule: Schedule, given: BatchOptions): Promise<RunView> =>
+  withRestarts(given, (options, restartHints) => attemptBatch(schedule, options, restartHints));
+
 /**
- * Runs a schedule. If a file changes meanwhile, the run starts again as `--resume` would, so that all its results come
+ * Makes an attempt at a run. If a file changes meanwhile, the run starts again as `--resume` would, so that all its results come
  * from one version of the file. It also starts again, without the observer, if a program cannot be observed.
  */
-export async function executeBatch(schedule: Schedule, given: BatchOptions): Promise<RunView> {
+export async function withRestarts<Outcome>(
+  given: BatchOptions,
+  attemptRun: (options: BatchOptions, restartHints: RestartHint[]) => Promise<Outcome>,
+): Promise<Outcome> {
   let options = given;
   let isUnobservedHere = false;
   const restartHints: RestartHint[] = [];
@@ -289,7 +354,7 @@ export async function executeBatch(schedule: Schedule, given: BatchOptions): Pro
   };
   for (let restarts = 0; ; restarts++) {
     try {
-      return await attemptBatch(schedule, { ...options, onPlanned }, restartHints);
+      return await attemptRun({ ...options, onPlanned }, restartHints);
     } catch (error) {
       const cause = error instanceof PartialRunError ? error.cause : error;
       if (!(cause instanceof FileChanged || cause instanceof CannotObserveError) || given.signal?.aborted) throw error;

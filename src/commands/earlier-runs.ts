@@ -29,14 +29,13 @@ export function lookBack(
   { isReadOnly, includesLater }: LookBackOptions = {},
 ): Past | undefined {
   const { projectFile, startedAt } = record.start;
-  if (projectFile === undefined || !runObjective(record)) return undefined;
+  if (projectFile === undefined || record.isPart || !runObjective(record)) return undefined;
   const project = relative(".", join(folder, projectFile));
   if (!isFile(project)) return undefined;
   const digests = findRunFolders(reportsFolder(project), new Set([resolveLinks(folder)]))
     .map((other) => readDigest(other, { keeps: !isReadOnly }))
-    .filter(
-      (digest): digest is RunDigest => typeof digest !== "string" && (includesLater || digest.startedAt < startedAt),
-    )
+    .filter((digest): digest is RunDigest => typeof digest !== "string" && digest.whyUnlisted !== "shard")
+    .filter((digest) => includesLater || digest.startedAt < startedAt)
     .sort((a, b) => Date.parse(a.startedAt) - Date.parse(b.startedAt));
   const past = gatherPast(digestRun(folder, record), digests, (other) => attempt(() => readRun(other)));
   record.addBestOfRuns(past.best);

@@ -21,6 +21,7 @@ import { Exports } from "./exports.ts";
 import { findRunFolders, type LeftOut, readDigest, tooFewRunsError } from "./run-index.ts";
 
 const WHY_UNLISTED = {
+  shard: "it is one shard of a run, which merge makes whole",
   search: "it was made by tune, whose settings ran on different instances",
   unfinished: "the run is unfinished",
   "just begun": "the run has only just begun",

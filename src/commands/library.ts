@@ -6,7 +6,14 @@ import { SolvepoolError } from "../core/errors.ts";
 import type { CommandName } from "../core/option-table.ts";
 import type { BenchSummary, GatedComparison, RunSummary, TuneSummary } from "../export/types.ts";
 import type { BatchOptions } from "./batch.ts";
-import type { BenchOptions, CompareOptions, RunOptions, StressOptions, TuneOptions } from "./run-options.ts";
+import type {
+  BenchOptions,
+  CompareOptions,
+  MergeOptions,
+  RunOptions,
+  StressOptions,
+  TuneOptions,
+} from "./run-options.ts";
 import type { StressReport } from "./stress/report.ts";
 
 /** The keys that every call which runs solvers takes, besides its command's flags. */
@@ -48,6 +55,14 @@ export async function compare(oldDir: string, newDir: string, options: CompareOp
   requireFolders("compare", oldDir, newDir);
   const parsed = await parseOptions("compare", "compare", options, []);
   return (await import("./compare.ts")).compareFolders(oldDir, newDir, parsed).report;
+}
+
+/** Does what `solvepool merge` does. If a shard is missing or unfinished, the summary has `finished: false`. */
+export async function merge(dirs: string[], options: MergeOptions = {}): Promise<RunSummary> {
+  if (!Array.isArray(dirs) || dirs.length === 0) throw new SolvepoolError("merge takes a list of run folders");
+  requireFolders("merge", ...dirs);
+  const parsed = await parseOptions("merge", "merge", options, []);
+  return (await (await import("./merge/merge.ts")).mergeFolders(dirs, parsed)).report;
 }
 
 /** Does what `solvepool stress` does: hunts for an instance that breaks a solver, and shrinks it. */

@@ -23,6 +23,15 @@ function requireFitForWorkers(request: Request, isCounted: boolean): void {
     throw new SolvepoolError(`with --redis, --input-limit can be at most ${formatSize(LARGEST_FILE)}`);
 }
 
+function requireFitForShards({ shard, slurm, sbatch, profile }: Request, isRemote: boolean): void {
+  if (sbatch !== undefined && slurm === undefined) throw new SolvepoolError("--sbatch needs --slurm");
+  if (shard !== undefined && slurm !== undefined)
+    throw new SolvepoolError("--shard does not work with --slurm, which makes the shards itself");
+  if (slurm !== undefined && isRemote) throw new SolvepoolError("--slurm does not work with --redis; choose one");
+  if (profile && (shard ?? slurm) !== undefined)
+    throw new SolvepoolError(`--profile does not work with --${shard ? "shard" : "slurm"}: profiles cannot be merged`);
+}
+
 /** The checks that need no plan. Call this once the batch files are merged in, before anything is built. */
 export function requireValidRequest(request: Request, { name, repeats }: Schedule, isRemote: boolean): void {
   requireNoneRefused(name, request);
@@ -31,6 +40,7 @@ export function requireValidRequest(request: Request, { name, repeats }: Schedul
   if (name === "tune" && request.solvers?.some((choice) => typeof choice === "object" && choice.params))
     throw new SolvepoolError("tune takes no params in the entry of its solver; put them beside solvers");
   if (isRemote) requireFitForWorkers(request, countsInstructions(request, name));
+  requireFitForShards(request, isRemote);
   if (request.keep?.length && !hasRevisions(request)) throw new SolvepoolError("--keep needs --against or --commits");
   if (request.failSlower !== undefined && !repeats)
     throw new SolvepoolError("--fail-slower needs bench, since a single time for each task is no evidence");
@@ -40,7 +50,11 @@ export function requireValidRequest(request: Request, { name, repeats }: Schedul
 }
 
 /** The checks that need the plan and the variants. */
-export function requireValidWorkload({ request, plan, variants }: Workload): void {
+export function requireValidWorkload({
+  request,
+  plan,
+  variants,
+}: Pick<Workload, "request" | "plan" | "variants">): void {
   const gate = (["failSlower", "failWorse"] as const).find((key) => request[key] !== undefined);
   if (gate && variants.length < 2 && !hasRevisions(request))
     throw new SolvepoolError(

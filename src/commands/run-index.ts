@@ -109,6 +109,7 @@ export function readDigest(folder: string, { keeps, onRecord }: DigestOptions): 
   if (record.damage) return `its journal is damaged: ${record.damage}`;
   const digest = digestRun(folder, record);
   // A folder that cannot be written is only slower to read next time.
-  if (keeps && !record.isUnderWay) attempt(() => keepDigest(folder, key, digest));
+  const mayGrow = record.isUnderWay || (record.start.submission !== undefined && !record.finished);
+  if (keeps && !mayGrow) attempt(() => keepDigest(folder, key, digest));
   return digest;
 }

@@ -21,6 +21,8 @@ export interface TuneOptions extends Omit<CommandOptions<"tune">, "answers">, Ba
 
 export interface CompareOptions extends Omit<CommandOptions<"compare">, "solvers"> {}
 
+export interface MergeOptions extends Omit<CommandOptions<"merge">, "solvers"> {}
+
 export interface StressOptions extends CommandOptions<"stress">, ProgressOptions {
   /** A failing instance to shrink, in place of a hunt among generated instances. */
   file?: string;

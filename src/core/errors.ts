@@ -24,6 +24,9 @@ export class BuildError extends SolvepoolError {
 /** A side of a comparison cannot be shown to run the code of its revision. Resuming would only fail in the same way. */
 export class WrongSideError extends SolvepoolError {}
 
+/** A new run has stopped before any task could run, so its folder keeps no journal. */
+export class NothingRanError extends SolvepoolError {}
+
 // Pictures are kept outside the errors, so that they stay out of the errors' public types.
 const pictures = new WeakMap<object, Picture | undefined>();
 

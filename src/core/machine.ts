@@ -28,9 +28,12 @@ export function cpuQuota(root = ""): number {
   return Math.min(...quotas.filter((cores) => cores > 0));
 }
 
+/** The processors that Slurm has given this job on this machine. Not every cluster binds a job to them. */
+export const allocatedCores = (): number => Number(process.env.SLURM_CPUS_ON_NODE) || Number.POSITIVE_INFINITY;
+
 /** The number of cores that this process can keep busy. Node 20's own count ignores a container's quota. */
 export function usableCores(): number {
-  return Math.max(Math.min(availableParallelism(), Math.floor(cpuQuota())), 1);
+  return Math.max(Math.min(availableParallelism(), Math.floor(cpuQuota()), allocatedCores()), 1);
 }
 
 export function thisMachine(): Machine {

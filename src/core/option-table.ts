@@ -24,6 +24,7 @@ import {
   PERCENT,
   SEEDS,
   SETTING,
+  SHARD,
   SIZE,
   switchTo,
   TEXT,
@@ -40,6 +41,7 @@ export type CommandName =
   | "compare"
   | "history"
   | "report"
+  | "merge"
   | "stress"
   | "solve"
   | "check"
@@ -628,10 +630,10 @@ export const OPTIONS = {
     type: PERCENT,
     scope: "work",
     group: "Revisions and gates",
-    everydayIn: ["compare"],
+    everydayIn: ["compare", "merge"],
     help: {
       run: "needs bench",
-      ...on(["bench", "compare"], "exit with 1 on a lost AC or a significant slowdown past this"),
+      ...on(["bench", "compare", "merge"], "exit with 1 on a lost AC or a significant slowdown past this"),
     },
   },
   failWorse: {
@@ -639,9 +641,9 @@ export const OPTIONS = {
     type: PERCENT,
     scope: "work",
     group: "Revisions and gates",
-    everydayIn: ["compare"],
+    everydayIn: ["compare", "merge"],
     help: on(
-      [...SWEEPS, "compare"],
+      [...SWEEPS, "compare", "merge"],
       "exit with 1 on a task that is no longer solved, or an objective that is worse by more than this",
     ),
   },
@@ -651,8 +653,9 @@ export const OPTIONS = {
     scope: "work",
     mayBePath: true,
     group: "Output",
+    everydayIn: ["merge"],
     help: on(
-      [...RUNS, "compare", "history", "report"],
+      [...RUNS, "compare", "history", "report", "merge"],
       "repeatable: a summary as .md, JUnit as .xml, or LaTeX tables as .tex",
     ),
   },
@@ -668,7 +671,7 @@ export const OPTIONS = {
     type: TEXT,
     scope: "invocation",
     help: {
-      ...on(RUNS, "the run folder (default: reports/<time>)"),
+      ...on([...RUNS, "merge"], "the run folder (default: reports/<time>)"),
       compare: "write comparison.csv, comparison.json and any by-feature.csv there",
       history: "write history.csv, history.html and best.csv there (default in a project: its reports)",
       stress: "where the failure goes (default: reports/<time>)",
@@ -706,6 +709,27 @@ export const OPTIONS = {
     group: "Limits",
     help: on([...RUNS, "stress", "worker"], "the cores that a task uses; --jobs is at most all cores divided by this"),
   },
+  shard: {
+    flag: "--shard <k/n>",
+    type: SHARD,
+    scope: "work",
+    group: "Other machines",
+    help: on(SWEEPS, "run only the K-th of N parts of the instances, for merge to join"),
+  },
+  slurm: {
+    flag: "--slurm <count>",
+    type: COUNT,
+    scope: "work",
+    group: "Other machines",
+    help: on(SWEEPS, "run this many shards as a Slurm job array, and join them"),
+  },
+  sbatch: {
+    flag: "--sbatch <words>",
+    type: COMMAND,
+    scope: "work",
+    group: "Other machines",
+    help: on(SWEEPS, "more flags for sbatch, such as '-p long -c 8 -t 4:00:00'"),
+  },
   redis: {
     flag: "--redis [url]",
     type: TEXT,
@@ -723,7 +747,7 @@ export const OPTIONS = {
     scope: "display",
     group: "Output",
     help: on(
-      [...RUNS, "show", "compare", "history", "report", "stress", "check", "gen", "list"],
+      [...RUNS, "show", "compare", "history", "report", "merge", "stress", "check", "gen", "list"],
       "print the result as JSON",
     ),
   },
@@ -733,7 +757,7 @@ export const OPTIONS = {
     scope: "display",
     group: "Output",
     help: {
-      ...on([...RUNS, "compare", "history", "report", "stress", "gen"], "show no progress"),
+      ...on([...RUNS, "compare", "history", "report", "merge", "stress", "gen"], "show no progress"),
       worker: "print only errors",
     },
   },

@@ -109,6 +109,16 @@ export const SEEDS = scalar<number | string>("number", (text) => {
   return first === 1 ? count : text.trim();
 });
 
+/** Reads `--shard`: the K-th of N parts, as in `3/16`. */
+export function parseShard(text: string): { index: number; count: number } {
+  const [, index, count] = /^\s*(-?\d{1,9})\/(\d{1,9})\s*$/.exec(text)?.map(Number) ?? [];
+  if (index === undefined || count < 1) throw new SolvepoolError(`${quoted(text)} is not a shard, such as 3/16`);
+  if (index >= 1 && index <= count) return { index, count };
+  throw new SolvepoolError(`${quoted(text)} is outside its range, which is 1/${count} to ${count}/${count}`);
+}
+
+export const SHARD = scalar("string", (text) => Object.values(parseShard(text)).join("/"));
+
 /** The smallest budget that can compare two settings on two instances. */
 const FEWEST_TASKS = 4;
 const SHORTEST_SEARCH_MS = 100;

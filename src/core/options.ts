@@ -213,7 +213,7 @@ function overrideFeatures(base: string | string[], overrides: string | string[])
 
 /**
  * Overrides a request, and drops what the overrides replace under another key. A request has one objective, to which
- * its best known values belong. It also has one choice of revisions, and one setting to start from.
+ * its best known values belong. It also has one choice of revisions, one setting to start from, and one way to be split.
  */
 export function overrideRequest<T extends Partial<Request>>(base: T, overrides: Partial<T>): T {
   const objective = overrides.minimize ?? overrides.maximize;
@@ -223,6 +223,8 @@ export function overrideRequest<T extends Partial<Request>>(base: T, overrides: 
     ...(isNewObjective ? ["best"] : []),
     ...(overrides.start === undefined ? [] : ["start"]),
     ...(hasRevisions(overrides) ? ["against", "commits"] : []),
+    ...(overrides.shard === undefined ? [] : ["slurm", "sbatch"]),
+    ...(overrides.slurm === undefined ? [] : ["shard"]),
     ...(isNewObjective || (overrides.best ?? base.best) !== base.best ? ["bestColumn"] : []),
   ];
   const kept = Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key))) as T;

@@ -62,3 +62,10 @@ export const enclosingCopy = (path: string | undefined): string | undefined => C
 
 /** The user's path that a path in a copy stands for. Any other path is returned as it is. */
 export const originalPath = (path: string): string => path.replace(COPY_FOLDER, "") || "/";
+
+/** The places of the system and of languages. `/$PATH` is where read sets have the programs that were looked up. */
+const INSTALLED = /\/(usr|etc|s?bin|lib\w*|share|node_modules|\.[^/]+)\/|^\/(\$PATH|run|var\/(cache|db|run))\//;
+
+/** Whether a file is the user's own. Other files change with an update of the system, and differ between machines. */
+export const isUsersFile = (project: string, path: string): boolean =>
+  isWithin(project, originalPath(path)) || !INSTALLED.test(path);

@@ -335,6 +335,15 @@ export function partEntryFile(part: object): string | undefined {
   return command?.words[0] ?? path;
 }
 
+const SCRIPT_RUNNER = /\/((ba|da|k|z)?sh|[gm]?awk|env|Rscript|lua\w*|dotnet|mono)$/;
+
+/**
+ * The SHA-256 of the program that a part starts, wherever it is installed. Undefined for a shell, an interpreter and
+ * what a compiler made, since those differ between machines that run the same code.
+ */
+export const programDigest = (part: Fingerprinted): string | undefined =>
+  part.toolVersion !== undefined || SCRIPT_RUNNER.test(partEntryFile(part) ?? "") ? undefined : part.sha256;
+
 /** Whether the verdicts of a plan depend on reference answers. */
 export function readsReference({ problem, checker }: Plan): boolean {
   if (checker) return (CHECKER_PROTOCOLS[checker.protocol].operands as string[]).includes("reference");

@@ -99,10 +99,10 @@ export class TaskFiles {
     if (logs && this.writeLogs(task, logs)) result.notes = { ...result.notes, logged: true };
   }
 
-  /** Removes the files of a task's earlier try, except for an answer that is about to be overwritten. */
-  clearEarlier(task: TaskName, hasAnswer = false): void {
+  /** Removes the files of a task's earlier try. */
+  clearEarlier(task: TaskName): void {
     if (!this.folder.isResumed) return;
-    if (!hasAnswer) this.remove(this.answerPath(task));
+    this.remove(this.answerPath(task));
     for (const stream of LOG_STREAMS) this.remove(this.logPath(task, stream));
   }
 
@@ -118,6 +118,8 @@ export class TaskFiles {
 
   write(relativePath: string, content: Uint8Array): void {
     const path = this.fullPath(relativePath);
+    // A merged run shares its files with its parts, so an earlier file is never written in place.
+    if (this.folder.isResumed) this.remove(relativePath);
     try {
       writeFileFast(path, content);
     } catch {

@@ -32,12 +32,15 @@ const WHOLE_RUN_OPTIONS_UNSET = {
   feature: undefined,
   features: undefined,
   by: undefined,
+  shard: undefined,
+  slurm: undefined,
+  sbatch: undefined,
 };
 
 const PROGRAM_OPTIONS_UNSET = Object.fromEntries(PROGRAM_OPTIONS.map(([key]) => [key, undefined]));
 
 /** The entry in `solvers` that names this solver. */
-function solverChoice(spec: SolverSpec): Exclude<SolverChoice, string> {
+export function solverChoice(spec: SolverSpec): Exclude<SolverChoice, string> {
   if (spec.revision) return spec.revision.choice;
   if (spec.kind === "builtin") return { solver: spec.name };
   return spec.kind === "module" ? { solver: spec.member ?? spec.path } : (spec.choice ?? { cmd: spec.label });
@@ -53,7 +56,11 @@ function paramOptions({ params = {} }: SolverSpec, names: string[], cmd: string 
 }
 
 /** Turns the patterns of a solver's entry in a batch file into `--result` and `--metric`. */
-function patternOptions({ result = [], reference = result, metrics = {} }: SolverPatterns = {}): Partial<Request> {
+export function patternOptions({
+  result = [],
+  reference = result,
+  metrics = {},
+}: SolverPatterns = {}): Partial<Request> {
   const named = Object.entries(metrics).map(([name, sources]) => [
     name,
     [sources].flat().map((source) => source || true),

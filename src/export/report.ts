@@ -8,7 +8,7 @@ import { withSeed } from "../core/words.ts";
 import { type Sentence, sentenceText } from "./document/document.ts";
 import { breakdownRows, breakdownSentences } from "./sentences/breakdown.ts";
 import { commitRows, revisionChange } from "./sentences/changes.ts";
-import { type Conclusion, runConclusion } from "./sentences/conclusion.ts";
+import { type Conclusion, runConclusion, shardSentences } from "./sentences/conclusion.ts";
 import { runGateOutcome } from "./sentences/gates.ts";
 import { namesakeFiles, type SolverNamer, solverNamer } from "./sentences/names.ts";
 import { bestValueSentences, pastSummary, worstSentences } from "./sentences/past.ts";
@@ -60,6 +60,7 @@ export function runView(folder: string, analysis: Analysis): RunView {
   const found = tuning && tuneFindings(record, tuning);
   const conclusion = found ? searchConclusion({ record, tuning, found }) : runConclusion(analysis, ranked, name);
   const details = [
+    ...shardSentences(record),
     ...bestValueSentences(analysis, name),
     ...breakdownSentences(breakdowns, name),
     ...worstSentences(analysis),

@@ -68,7 +68,7 @@ function startedPrograms(record: RunRecord): StartedProgram[] {
     if (!usedBy.includes(user)) usedBy.push(user);
   };
   for (const { user, ...program } of end?.remotePrograms ?? []) add(program, user);
-  if (start.jobs === undefined) return [...programs.values()];
+  if (start.jobs === undefined && start.submission === undefined) return [...programs.values()];
   // A compiled program is not in the file table, where its sources stand for it, so it is added here.
   for (const part of listCodeParts(plan, variants)) {
     const user =
@@ -100,6 +100,7 @@ export function runFile(record: RunRecord): string {
     machine: start.machine,
     workers: end?.workers ?? [],
     jobs: start.jobs ?? null,
+    shard: start.shard && `${start.shard.index}/${start.shard.count}`,
     limits: { ...plan.limits, inputBytes: plan.inputBytes },
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
     checker: plan.checker

@@ -21,7 +21,7 @@ export function findProjectFolder({ cwd, ...request }: Request): string {
   return repository ? dirname(repository) : resolve(cwd, parentPaths.sort().at(-1) ?? ".");
 }
 
-type Move = [from: string, to: string];
+export type Move = [from: string, to: string];
 
 /**
  * Widens the move of one folder to the outermost folder that moved with it. A folder above the project that still
@@ -65,11 +65,18 @@ function findMove(
 export function relocateRecord(record: RunRecord, folder: string, namesInstances = false): string | undefined {
   const move = findMove(record, realpathSync(folder), namesInstances);
   if (!move) return undefined;
-  const { start, plan, variants, instances, files } = record;
+  moveRecord(record, move);
+  return `the run was made in ${move[0]}, and its files are now taken from ${move[1]}`;
+}
+
+/** Rewrites the record's paths for a folder that has moved. */
+export function moveRecord({ start, plan, variants, instances, files }: RunRecord, move: Move): void {
+  if (move[0] === move[1]) return;
   // If the working directory is outside the moved folder, relative paths that lead into that folder change too.
   const spellings = isWithin(move[0], plan.cwd) ? [move] : [move, move.map((path) => relative(plan.cwd, path))];
   const replacers = spellings.map(([from, to]) => {
-    const pattern = new RegExp(`(?<![\\w./-])${escapeRegExp(from)}(?![^/\\s'":;,])`, "g");
+    // A revision's copy ends in the path of its working tree.
+    const pattern = new RegExp(`(?:(?<![\\w./-])|(?<=/[\\da-f]{16}/tree))${escapeRegExp(from)}(?![^/\\s'":;,])`, "g");
     return (text: string): string => text.replace(pattern, () => to);
   });
   const relocate = (text: string): string => replacers.reduce((replaced, replace) => replace(replaced), text);
@@ -86,5 +93,4 @@ export function relocateRecord(record: RunRecord, folder: string, namesInstances
   files.relocatePaths(relocate);
   // A key is made from the label, which may hold a path that has just changed.
   for (const variant of variants) variant.key = asVariantSpec(variant).key;
-  return `the run was made in ${move[0]}, and its files are now taken from ${move[1]}`;
 }

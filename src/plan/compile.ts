@@ -16,6 +16,7 @@ import { detectLanguage, LANGUAGES, type Language } from "./languages.ts";
 import { observerFor, Trace } from "./observer.ts";
 import { findProgram, splitWords } from "./programs.ts";
 import { fileFingerprint, onPath, type Program } from "./read-set.ts";
+import { shareBuild } from "./shared-builds.ts";
 
 class MissingTool extends SolvepoolError {}
 
@@ -70,6 +71,10 @@ export async function programFromSources(
   cwd: string,
   env = buildVariablesFor(sources[0], {}),
 ): Promise<Program> {
+  return shareBuild([sources, cwd, env], () => makeProgram(sources, cwd, env));
+}
+
+async function makeProgram(sources: string[], cwd: string, env: Variables): Promise<Program> {
   const [main] = sources;
   const language = detectLanguage(main);
   if (!language) throw new SolvepoolError(`${main} is in no language that solvepool can build`);
@@ -113,7 +118,10 @@ export async function programFromSources(
 }
 
 /** Compiles `main.c` of a folder in workers/. `lacking` says why that cannot be done. */
-export async function buildHelper(name: string, flags: string[]): Promise<{ target?: string; lacking?: string }> {
+export const buildHelper = (name: string, flags: string[]): Promise<{ target?: string; lacking?: string }> =>
+  shareBuild([name], () => makeHelper(name, flags));
+
+async function makeHelper(name: string, flags: string[]): Promise<{ target?: string; lacking?: string }> {
   const cwd = packageFile(`workers/${name}`);
   const main = join(cwd, "main.c");
   const cache = cacheFolder();

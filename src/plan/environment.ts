@@ -18,9 +18,18 @@ export const IGNORED_VARIABLES = `
 
 const IGNORED = new RegExp(`^(${IGNORED_VARIABLES.join("|").replaceAll("*", ".*")})$`);
 
+let submitted: Set<string> | undefined;
+
+/** For a job of `--slurm`. A cluster adds variables to each job, and only those of the submitting command count. */
+export function countOnlyVariables(names: string[]): void {
+  submitted = new Set(names);
+}
+
 export const countedVariables = (): [name: string, value: string][] =>
   Object.entries(process.env)
-    .flatMap(([name, value = ""]): [string, string][] => (IGNORED.test(name) ? [] : [[name, value]]))
+    .flatMap(([name, value = ""]): [string, string][] =>
+      IGNORED.test(name) || submitted?.has(name) === false ? [] : [[name, value]],
+    )
     .sort(([a], [b]) => (a < b ? -1 : 1));
 
 /**

@@ -1,5 +1,6 @@
 // The commit that a run is made at, and the changes on top of it. With 33,000 files, `git status` adds about 40 ms to a short run.
 import { execFile } from "node:child_process";
+import { digest } from "../core/digest.ts";
 import { findUpwards } from "../core/files.ts";
 import { formatSize, MIB } from "../core/units.ts";
 import type { GitState } from "../record/entries.ts";
@@ -47,9 +48,9 @@ function askGit(
 }
 
 /** The folder of runs is left out, since where it is tracked, each patch would hold the earlier ones. */
-const allBut = (reports: string): string[] => ["--", ":/", `:(exclude,literal)${reports}`];
+const allBut = (reports: string | undefined): string[] => (reports ? ["--", ":/", `:(exclude,literal)${reports}`] : []);
 
-async function readPatch(commit: string, cwd: string, reports: string): Promise<{ patch?: Buffer; warning?: string }> {
+async function readPatch(commit: string, cwd: string, reports?: string): Promise<{ patch?: Buffer; warning?: string }> {
   const words = [...DIFF, commit, ...allBut(reports)];
   const { error, stdout, complaint } = await askGit(words, cwd, LARGEST_PATCH);
   if (error)
@@ -67,14 +68,17 @@ async function readPatch(commit: string, cwd: string, reports: string): Promise<
 export async function readGitState(
   cwd: string,
   reports?: string,
+  isShard = false,
 ): Promise<{ git?: GitState; patch?: Buffer; warning?: string }> {
   if (!findUpwards(".git", cwd)) return {};
   // A long list of changes is cut short. Its start is enough, so the error is ignored.
-  const { stdout, complaint } = await askGit([...STATUS, ...(reports ? allBut(reports) : [])], cwd);
+  const { stdout, complaint } = await askGit([...STATUS, ...allBut(reports)], cwd);
   const status = `${stdout}`;
   const commit = /^# branch\.oid ([\da-f]+)$/m.exec(status)?.[1];
   if (commit === undefined)
     return status === "" && complaint !== "" ? { warning: `no commit is recorded, since git says: ${complaint}` } : {};
   const dirty = /^[12u] /m.test(status);
-  return { git: { commit, dirty }, ...(dirty && reports && (await readPatch(commit, cwd, reports))) };
+  const kept = dirty && (reports || isShard) ? await readPatch(commit, cwd, reports) : {};
+  const changes = isShard && kept.patch ? digest(kept.patch) : undefined;
+  return { git: { commit, dirty, changes }, ...(reports && kept) };
 }

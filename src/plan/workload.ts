@@ -31,7 +31,7 @@ import {
   takesPath,
   type VariantSpec,
 } from "../engine/protocol.ts";
-import type { BestValues, Feature, SearchProgress, TuningSpec } from "../record/entries.ts";
+import type { BestValues, Feature, SearchProgress, Shard, TuningSpec } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
 import { Assumptions } from "./assumptions.ts";
 import type { BatchCommand } from "./batch-format.ts";
@@ -61,6 +61,9 @@ export interface Workload
   warnings: string[];
   best: BestValues | undefined;
   features: Feature[] | undefined;
+  /** Under `--shard`, `instances` has only those of the shard, and this has all. */
+  wholeSet: string[];
+  shard: Shard | undefined;
   tuning: Omit<TuningSpec, keyof SearchProgress> | undefined;
   itemFor(instance: number): Item;
   /** Searches for the instances again, as `--watch` does. */
@@ -74,6 +77,8 @@ interface PrepareOptions extends ProgressOptions {
   /** The invocation that is resumed, without its results. */
   earlier?: RunRecord;
   assumeSame?: string[];
+  /** Whether `--build` has been run for the working tree already, as it has for the jobs of `--slurm`. */
+  isBuilt?: boolean;
   /** Is called with the request once its batch files are merged in, before anything is built. */
   onRequest?(request: Request): void | Promise<void>;
 }
@@ -228,18 +233,25 @@ async function buildWorkload(
     ? hasTestFiles(plan) && ((path: string) => findTestFiles(path, cwd))
     : [...variants, oracleSpec(plan)].some(takesPath) && companionFinder(cwd);
   const hasModule = variants.some(({ kind }) => kind === "module");
+  const features = hasFeatureOptions(request)
+    ? (await import("./features.ts")).readFeatures(request, instances)
+    : undefined;
+  const whole = { instances, best: bestValues?.best, features, shard: undefined };
+  const part = request.shard === undefined ? whole : (await import("./shard.ts")).takeShard(request, found, whole);
   const itemFor = (instance: number): Item => {
-    const source = instances[instance];
+    const source = part.instances[instance];
     const item: Item = { instance, source };
     if (references.size > 0) item.reference = references.get(source);
     if (findCompanions) item.companions = findCompanions(source, references.get(source));
     if (places) item.testGroup = places.findTestGroup(resolve(cwd, source));
     if (space) item.process = plan.objective && !plan.needed && !counter ? "unseen" : "warm";
-    else if (hasModule) item.isLast = instance === Math.max(instances.length - 1, FEW_INSTANCES);
+    else if (hasModule) item.isLast = instance === Math.max(part.instances.length - 1, FEW_INSTANCES);
     return item;
   };
   return {
     ...found,
+    ...part,
+    wholeSet: instances,
     warnings: [
       planned.warnings,
       planned.timingWarnings,
@@ -247,8 +259,6 @@ async function buildWorkload(
       bestValues?.warnings ?? [],
       heldOut?.warnings ?? [],
     ].flat(),
-    best: bestValues?.best,
-    features: hasFeatureOptions(request) ? (await import("./features.ts")).readFeatures(request, instances) : undefined,
     tuning: heldOut && { space, budget, seed, test: heldOut.test, copies: heldOut.copies, paths },
     request,
     settled: origin.size > 0 || recognised ? { ...request, paths: undefined, solvers: undefined } : undefined,
@@ -297,7 +307,7 @@ export async function prepareWorkload(given: Request, options: PrepareOptions = 
     const { cwd, build, buildCwd = cwd } = request;
     if (hasRevisions(request))
       revisions = await (await import("./revisions/revisions.ts")).Revisions.open(request, options);
-    else if (build) await runUsersBuild(build, { cwd: buildCwd, abort: options.signal });
+    else if (build && !options.isBuilt) await runUsersBuild(build, { cwd: buildCwd, abort: options.signal });
     return { ...(await buildWorkload(request, origin, revisions, counter, options)), release };
   } catch (error) {
     await release();

@@ -37,6 +37,8 @@ export interface GitState {
   commit: string;
   /** Whether a tracked file differs from the commit. */
   dirty: boolean;
+  /** For a shard: a digest of those differences. */
+  changes?: string;
 }
 
 /** A commit at which a solver does not build, or does not exist yet. */
@@ -89,6 +91,25 @@ export interface EnvironmentDigests {
   digests: Record<string, string>;
 }
 
+/** One of the parts into which a run's instances were dealt, and what shows that other parts are of the same set. */
+export interface Shard {
+  /** From 1 to `count`. */
+  index: number;
+  count: number;
+  /** How many instances the whole set has. */
+  total: number;
+  /** The deepest folder that holds the whole set. */
+  root: string;
+  /** A digest of the set's paths from `root`. */
+  names: string;
+  /** Checksums of some of the set's instances, which are spread evenly over it. */
+  sample: number[];
+}
+
+/** An instance's place in the whole set, from its place in a shard. */
+export const placeInSet = ({ index, count }: Pick<Shard, "index" | "count">, instance: number): number =>
+  index - 1 + count * instance;
+
 export interface RunStart {
   /** The format version of the release that made the invocation. */
   format: number;
@@ -137,6 +158,9 @@ export interface RunStart {
   /** Where tasks may be unobserved: the files of the checker and the problem, from the project's folder. */
   judgeFiles?: string[];
   tuning?: TuningSpec;
+  shard?: Shard;
+  /** Under `--slurm`: names the folder in which the jobs keep their journals. */
+  submission?: string;
   passedOver: SkippedFiles;
   resumed?: Reuse;
   warnings: string[];
@@ -160,6 +184,10 @@ export interface RunEnd {
   workers: Machine[];
   remotePrograms?: RemoteProgram[];
   warnings?: string[];
+  /** The processor that counted a merged run's instructions, which replaces the plan's. */
+  processor?: string;
+  /** Says which shards a merged run lacks. */
+  lacking?: string;
   profiles?: Profile[];
 }
 

@@ -65,6 +65,8 @@ export class RunRecord {
   damage: string | undefined;
   /** Whether the process that writes the journal is still running. */
   isUnderWay = false;
+  /** Says which shards an unfinished run lacks. */
+  lacking: string | undefined;
   private cachedMedians: Float64Array | undefined;
   private cachedUnits: Units | undefined;
   private readonly groups: string[] = [];
@@ -92,6 +94,11 @@ export class RunRecord {
 
   get finished(): boolean {
     return this.end?.finished === true && this.damage === undefined;
+  }
+
+  /** Whether the run is one of several shards, and so cannot judge its gate. */
+  get isPart(): boolean {
+    return (this.start.shard?.count ?? 1) > 1;
   }
 
   get isRankedByCpu(): boolean {
@@ -163,7 +170,11 @@ export class RunRecord {
     else if (entry.type === "counts") this.counts.addEpoch(entry.samples, Number.NaN);
     else if (entry.type === "remembers") this.memoizingVariants.add(entry.variant);
     else if (entry.type === "lead" && entry.variant < this.variants.length) this.leads.push(entry);
-    else if (entry.type === "end") this.end = entry;
+    else if (entry.type === "end") {
+      this.end = entry;
+      this.lacking ??= entry.lacking;
+      if (this.plan.counter && entry.processor) this.plan.counter.processor = entry.processor;
+    }
   }
 
   /** An instance's key: its path from a folder. The path's spelling and the other instances make no difference. */
@@ -258,6 +269,17 @@ export class RunRecord {
 
   get seededVariants(): SeededVariant[] {
     return this.seeds.flatMap((seed) => this.variants.map((_, variant) => ({ variant, seed })));
+  }
+
+  /** A record with only these rows and their instances. It shares the variants and the files. */
+  withRows(rows: number[], changes: Partial<RunStart>): RunRecord {
+    const kept = new ResultTable();
+    const indexes = new Map<string, number>();
+    for (const result of rows.map((row) => this.results.read(row)))
+      kept.put({ ...result, instance: getOrAdd(indexes, this.instances[result.instance], () => indexes.size) });
+    const byInstance = { instances: indexes.size, best: undefined, features: undefined, tuning: undefined };
+    const start = { ...this.start, ...byInstance, earlierCommandLines: undefined, ...changes };
+    return new RunRecord(start, this.variants, [...indexes.keys()], kept, this.files);
   }
 
   /** The read sets that the results depend on, grouped by reader, and for solvers also by label. */

@@ -2,8 +2,11 @@
 // back, and stops on a signal. It can hold an instance's items back until one of them has finished. Tasks that were
 // starved of a core, or clashed over a file, get a second try with the machine to themselves.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend, ChunkReply } from "../backends/backend.ts";
 import type { Progress } from "../core/progress.ts";
+import { isFailure } from "../core/result.ts";
+import { unpackResults } from "../core/result-columns.ts";
 import type { Chunk, Item, Leftover } from "../engine/items.ts";
 import type { SolverSpec } from "../engine/protocol.ts";
 
@@ -12,6 +15,11 @@ const LARGEST_CHUNK = 4096;
 const MAX_SHRINK_FACTOR = 12;
 /** A remote backend's capacity grows when workers join. No reply announces that, so it is polled. */
 const CAPACITY_CHECK_MS = 200;
+/**
+ * Slurm ends a job by signalling all its processes, one after another. A solver may die of that, or answer early, before
+ * this process hears of it. So in a job, a reply counts only if no signal has come by this long afterwards.
+ */
+const SIGNAL_SPREAD_MS = 200;
 
 export interface Reply<ItemType extends Item = Item> extends Omit<ChunkReply, "rest"> {
   /** The chunk's items, as they were sent. */
@@ -89,6 +97,8 @@ export class Driver {
   readonly onProgress: ((progress: Progress) => void) | undefined;
   /** Runs every work at the pace `alone`. */
   readonly isAlone: boolean;
+  /** How long a reply waits before it counts. See `SIGNAL_SPREAD_MS`. */
+  private readonly holdMs: number;
   private readonly feeds = new Set<Feed>();
   /** For each instance with a blocking item in flight, the items that wait for it. */
   private readonly waiters = new Map<number, [Feed, Item][]>();
@@ -96,11 +106,17 @@ export class Driver {
 
   constructor(
     private readonly backend: Backend,
-    { signal, onProgress, isAlone = false }: Partial<Pick<Driver, "signal" | "onProgress" | "isAlone">> = {},
+    {
+      signal,
+      onProgress,
+      isAlone = false,
+      isInJob,
+    }: Partial<Pick<Driver, "signal" | "onProgress" | "isAlone">> & { isInJob?: boolean } = {},
   ) {
     this.signal = signal;
     this.onProgress = onProgress;
     this.isAlone = isAlone;
+    this.holdMs = isInJob ? SIGNAL_SPREAD_MS : 0;
   }
 
   /** How many chunks run at once. */
@@ -216,13 +232,23 @@ export class Driver {
     const sentAt = performance.now();
     this.chunksInFlight++;
     feed.inFlight += items.length;
+    let isInFlight = true;
     try {
       const reply = await this.backend.run({ ...settings, items, variants: chunkVariants(items, variants) });
+      // Work that is made from the latest results cannot go on meanwhile, so it waits only after a failure.
+      const mayGoOn = !feed.work.pace && !this.isAlone && !settings.timing;
+      if (this.holdMs > 0 && mayGoOn) {
+        isInFlight = false;
+        this.chunksInFlight--;
+        this.fill();
+      }
+      if (this.holdMs > 0 && (mayGoOn || unpackResults(reply.results).some(isFailure))) await sleep(this.holdMs);
       if (this.feeds.has(feed)) this.handleReply(feed, items, reply, sentAt);
     } catch (error) {
+      if (this.holdMs > 0) await sleep(this.holdMs);
       feed.end({ error });
     }
-    this.chunksInFlight--;
+    if (isInFlight) this.chunksInFlight--;
     feed.inFlight -= items.length;
     for (const instance of blockedInstances) this.release(instance);
     this.fill();

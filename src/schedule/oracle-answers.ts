@@ -22,11 +22,11 @@ export class OracleAnswers {
   constructor(
     private readonly record: RunRecord,
     private readonly oracle: Fingerprinted,
-    folder: string,
+    { folder, journalFolder }: { folder: string; journalFolder: string },
     private readonly kept: Set<number>,
     keepsAnswers: boolean,
   ) {
-    this.scratch = resolve(folder, SCRATCH);
+    this.scratch = resolve(journalFolder, SCRATCH);
     this.answerFolder = keepsAnswers ? resolve(folder) : this.scratch;
     const files = record.taskFiles(resolve(folder));
     for (const instance of kept) {
@@ -51,6 +51,8 @@ export class OracleAnswers {
     for (const [instance, reply] of oracleReplies) {
       if (this.known.has(instance)) continue;
       const path = files.oraclePath(this.record.instances[instance], this.oracle);
+      // An earlier answer may be shared with a part of a merged run, and must not be written in place.
+      files.remove(path);
       if ("answer" in reply) files.write(path, reply.answer);
       if ("answer" in reply && this.answerFolder !== this.scratch) this.kept.add(instance);
       this.known.set(

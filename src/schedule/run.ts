@@ -35,7 +35,10 @@ export interface Schedule {
 }
 
 /** How an invocation is to start. */
-export interface InvocationOptions extends Pick<RunStart, "commandLine" | "jobs" | "areJobsGiven" | "request" | "git"> {
+export interface InvocationOptions
+  extends Pick<RunStart, "commandLine" | "jobs" | "areJobsGiven" | "request" | "git" | "submission"> {
+  /** For a job of `--slurm`: the folder of its journal. */
+  journalFolder?: string;
   schedule: Schedule;
   resume: boolean;
   /** Whether to run first the instances on which the last invocation failed. */
@@ -63,10 +66,17 @@ export class Run {
   readonly warnings: string[] = [];
   /** Tasks whose stored output is to be judged again before any task runs. */
   readonly toJudge: Item[];
+  /** The records of earlier results that are not reused. The journal has them for a later `--resume`. */
+  readonly carried: RunRecord[];
+  /** The instances that belong to a problem which no variant takes. */
+  readonly otherProblems: SkippedFiles = { count: 0, examples: [] };
   /** Instances that are to run before all others. */
   readonly priorityInstances: Set<number>;
   /** Is called with the new results of `solve`, once they are recorded. */
   onResults: ((batch: ResultBatch) => void) | undefined;
+  /** Under `--slurm`: the machines that the jobs ran on, and the processor that counted their instructions. */
+  workers: Machine[] = [];
+  processor: string | undefined;
   private readonly journal: Journal;
   private readonly oracle: OracleAnswers | undefined;
   private sides: SideReads | undefined;
@@ -76,7 +86,6 @@ export class Run {
   /** The files over which tasks have clashed, once for each clash. */
   private readonly clashes: string[] = [];
   private readonly remotePrograms = new Map<string, RemoteProgram>();
-  private readonly otherProblems: SkippedFiles = { count: 0, examples: [] };
   /**
    * The instances that are invalid, or that no variant takes. A sweep meets each many times, but must count it once.
    */
@@ -89,17 +98,22 @@ export class Run {
     opening: InvocationOptions,
   ) {
     const { plan, variants, instances, request } = workload;
-    const { schedule, resume, startedAt, failuresFirst, lessons = [], namesInstances = false, ...given } = opening;
+    const { schedule, resume, startedAt, failuresFirst, lessons = [], namesInstances = false, ...others } = opening;
+    const { journalFolder = folder, ...given } = others;
+    const folders = { folder, journalFolder };
     const readFrom = Date.now();
     const keepsAnswers = !schedule.repeats && request.answers !== false;
-    const earlier = resume ? planResumption(folder, workload, keepsAnswers, namesInstances) : undefined;
+    const earlier = resume ? planResumption(folders, workload, keepsAnswers, namesInstances) : undefined;
     const start: RunStart = {
       format: FORMAT_VERSION,
       command: schedule.name,
       ...given,
       earlierCommandLines: earlier?.commandLines,
       readFrom,
-      environment: workload.projectTree && given.jobs !== undefined ? digestEnvironment(plan.project) : undefined,
+      environment:
+        workload.projectTree && (given.jobs ?? given.submission) !== undefined
+          ? digestEnvironment(plan.project)
+          : undefined,
       assumedSame: earlier?.assumedSame,
       version: VERSION,
       startedAt: startedAt.toISOString(),
@@ -125,10 +139,13 @@ export class Run {
               ?.findJudgeFiles(plan, variants, treeLister(workload, folder))
               ?.map((path) => relative(plan.project, path)),
       tuning: workload.tuning && { ...workload.tuning, leads: [], ...earlier?.searchProgress },
+      shard: workload.shard,
       warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
     };
     this.record = new RunRecord(start, variants, instances, earlier?.reusable, workload.recorder.table);
-    this.journal = new Journal(folder, [...(earlier?.carried ?? []), this.record]);
+    this.carried = earlier?.carried ?? [];
+    this.journal = new Journal(journalFolder, [...this.carried, this.record]);
+    for (const entry of earlier?.repeats ?? []) this.append(entry);
     this.repeats = schedule.repeats;
     this.toJudge = earlier?.toJudge ?? [];
     this.priorityInstances = (failuresFirst && earlier?.failed) || new Set();
@@ -139,7 +156,7 @@ export class Run {
     // A benchmark keeps no solver's answers, but does keep the oracle's, so that `--resume` need not ask it again.
     const keepsOracleAnswers = schedule.repeats ?? keepsAnswers;
     this.oracle =
-      oracle && new OracleAnswers(this.record, oracle, folder, new Set(oracleReadSets.keys()), keepsOracleAnswers);
+      oracle && new OracleAnswers(this.record, oracle, folders, new Set(oracleReadSets.keys()), keepsOracleAnswers);
     if (plan.observer && lessons.some(({ seesWrites }) => seesWrites)) plan.observer.seesWrites = true;
     const kinds = lessons.flatMap((lesson) => lesson.kinds ?? []);
     const tree = new TreeReads(this.record, workload, (entry) => this.append(entry), { folder, kinds });
@@ -214,8 +231,8 @@ export class Run {
         ...this.outputFolders,
         try: "first",
         isShared: driver.jobs > 1,
-        // A gate must know that two runs had the same instances.
-        digestsAll: this.repeats || record.plan.objective !== undefined || this.isSmall,
+        // A gate must know that two runs had the same instances, and a merged run that a copy of one is the same.
+        digestsAll: this.repeats || (record.plan.objective ?? record.start.shard) !== undefined || this.isSmall,
         timesOnce: areTimedOnce(record.variants),
         hasRivals: record.variants.length > 1,
         oracleFirst: record.isSweep,
@@ -261,8 +278,8 @@ export class Run {
     return this.solve({ next: oneByOne(items), count: { unit: "tasks judged again", total: items.length } }, driver);
   }
 
-  end(finished: boolean, workers: Machine[] = [], profiles?: Profile[]): void {
-    const { record, otherProblems } = this;
+  end(finished: boolean, workers = this.workers, profiles?: Profile[]): void {
+    const { record, otherProblems, processor } = this;
     const wallMs = Date.now() - Date.parse(record.start.startedAt);
     try {
       this.oracle?.close();
@@ -277,7 +294,17 @@ export class Run {
         shared && shared + advice,
       );
       const remotePrograms = this.remotePrograms.size > 0 ? [...this.remotePrograms.values()] : undefined;
-      this.append({ type: "end", finished, wallMs, otherProblems, workers, remotePrograms, warnings, profiles });
+      this.append({
+        type: "end",
+        finished,
+        wallMs,
+        otherProblems,
+        workers,
+        processor,
+        remotePrograms,
+        warnings,
+        profiles,
+      });
     } finally {
       this.journal.close();
     }

@@ -117,10 +117,10 @@ const SEVERAL_TASKS = 3;
 
 /** Returns a function that lists the files and folders which unobserved tasks may have read. */
 export function treeLister(
-  { plan, variants, instances, references, request, projectTree }: Workload,
+  { plan, variants, wholeSet, references, request, projectTree }: Workload,
   folder: string,
 ): () => Tree {
-  const excluded = [...instances, ...references.values(), ...(request.export ?? []), resolve(folder)];
+  const excluded = [...wholeSet, ...references.values(), ...(request.export ?? []), resolve(folder)];
   const paths = new Set(excluded.map((path) => resolve(plan.cwd, path)));
   return projectTree?.projectTreeLister(plan, variants, paths) ?? (() => ({ files: [], folders: [] }));
 }
@@ -139,9 +139,9 @@ export class TreeReads {
     { folder, kinds }: { folder: string; kinds: string[] },
   ) {
     const { plan, projectTree, instances, assumptions } = workload;
-    const { jobs } = record.start;
+    const { jobs, submission } = record.start;
     this.folder = folder;
-    if (plan.observer || !projectTree || jobs === undefined) return;
+    if (plan.observer || !projectTree || jobs === undefined || submission !== undefined) return;
     const isAssumed = (path: string): boolean => assumptions.coversFile(path);
     this.watch = new projectTree.TreeWatch(treeLister(workload, folder), {
       isAlone: jobs === 1,

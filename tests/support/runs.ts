@@ -90,6 +90,7 @@ export function madeUpWorkload(instances: string[], labels: string[], request = 
     });
   return {
     instances,
+    wholeSet: instances,
     request: { cwd: "/", ...request },
     plan: {
       cwd: "/",

@@ -86,6 +86,8 @@ export async function watchBatch(options: WatchOptions): Promise<void> {
         signal: round.signal,
         failuresFirst: true,
         async onRequest(request) {
+          if (request.slurm !== undefined)
+            throw new SolvepoolError("--watch does not work with --slurm: every edit would submit the jobs again");
           // A module may hang while it loads, so an edit can end planning too. But a `--build` is left to finish, since
           // it changes watched files itself.
           if (request.build || isFirst) return;

@@ -92,7 +92,7 @@ export class WatchedFiles {
     // A compiler that lists a folder to find one file does not depend on the other names there. A `--build` may.
     const built = [...this.planned].filter(([path]) => !isListing(path) || workload.request.build !== undefined);
     this.files = new Map([...snapshotReadSet(code).files, ...built]);
-    this.inputs = stampInputs(workload, workload);
+    this.inputs = stampInputs(workload, { ...workload, instances: workload.wholeSet });
     this.workload = workload;
     this.project = plan.project;
   }

@@ -13,8 +13,10 @@ import { findDescendants } from "./proc.ts";
 /** Windows has no process groups, but ends a process's children with it. */
 export const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
-// Each group's leader also leads a session, which finds the descendants that have made groups of their own.
+// Each group's leader also leads a session, which finds the descendants that have made groups of their own. A
+// cluster's scheduler sends SIGTERM to every process of a job, and the supervisor must outlive that.
 const SCRIPT = `
+  trap "" TERM
   scratch=$1
   while read -r line; do case $line in +*) groups="$groups \${line#+}";; *) groups=$line;; esac; done
   for group in $groups; do kill -9 "-$group"; done

@@ -2,9 +2,11 @@
 
 import type { Analysis } from "../../analysis/analyse.ts";
 import type { ProblemBenchmark } from "../../analysis/benchmark.ts";
+import { requestedGates } from "../../analysis/gates.ts";
 import { isScored } from "../../analysis/measures.ts";
 import { ALL_GROUPS, type Comparison } from "../../analysis/types.ts";
 import { compact, counted, formatThousands, listed, listedBriefly } from "../../core/words.ts";
+import type { RunRecord } from "../../record/record.ts";
 import type { Sentence } from "../document/document.ts";
 import { formatRatio, formatRatios, formatTime } from "../document/format.ts";
 import { changeSentences } from "./changes.ts";
@@ -33,7 +35,9 @@ function verdictSentence({ record, verdicts, ok }: Analysis): Sentence {
   const solved = accepted + unchecked;
   const verb = unchecked > 0 ? "solved" : "accepted";
   const share = `${formatThousands(solved)} of ${counted(results.size, "task")} ${verb}`;
-  if (!finished) return { text: `The run is ${unfinishedState(record)}: ${share} so far${failed}${checked}.` };
+  const lacking = record.lacking === undefined ? "" : ` ${record.lacking}`;
+  if (!finished)
+    return { text: `The run is ${unfinishedState(record)}: ${share} so far${failed}${checked}.${lacking}` };
   const all = `${results.size === 1 ? "The one task" : `All ${counted(results.size, "task")}`} ${verb}`;
   const time = end ? ` in ${formatTime(end.wallMs)}` : "";
   const text = `${solved === results.size ? all : share}${time}${failed}${checked}.`;
@@ -120,4 +124,12 @@ export function runConclusion(analysis: Analysis, ranking: Sentence[], name: Sol
   const isRankedOtherwise = standings?.isBySpeedup === false;
   if (isRankedOtherwise) outcome[0].text = `In ${standings.objective ? "time alone" : "wall time"}: ${outcome[0].text}`;
   return { changes, ranking: record.start.allowTimeouts || isRankedOtherwise ? ranking : [], outcome };
+}
+
+/** Keeps a shard's findings from being read as those of the whole run. */
+export function shardSentences({ start: { shard }, isPart, instanceCount, request }: RunRecord): Sentence[] {
+  if (!shard || !isPart) return [];
+  const share = `${formatThousands(instanceCount)} of the ${counted(shard.total, "instance")}`;
+  const gate = requestedGates(request) ? ", and judges the gate" : "";
+  return [{ text: `This is shard ${shard.index}/${shard.count}, with ${share}; merge joins the shards${gate}.` }];
 }

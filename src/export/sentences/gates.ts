@@ -107,5 +107,7 @@ export function runGateOutcome({ commits = [], gates, ok, record }: Analysis): G
     broken,
     unmatched && `${unmatched.solver} builds at no earlier commit; choose a range from one that builds`,
   );
+  if (record.lacking !== undefined && outcome.regressions.length === 0)
+    return { regressions: [], undecided: "the run is unfinished" };
   return ok ? outcome : { regressions: outcome.regressions };
 }

@@ -47,12 +47,13 @@ class Epochs {
   readonly memoization: MemoizationCheck;
   /** Set if any module keeps state or memoizes. Every repeat of every module then gets a fresh process, to be fair. */
   usesFreshProcesses: boolean;
-  private roundsDone = 0;
+  private roundsDone: number;
 
   constructor(private readonly run: Run) {
     const results = run.record.results.all();
     this.random = createRandom(run.workload.request.seed ?? optionDefault("seed", "bench"));
     this.usesFreshProcesses = modulesWithState(run.record).size > 0;
+    this.roundsDone = run.record.samples.rows.at(-1)?.reduce((last, [, , round]) => Math.max(last, round), 0) ?? 0;
     for (const result of results) this.noteVerdict(result);
     const tasks = results.filter(({ verdict }) => isSuccess(verdict)).map((result) => this.toBenchTask(result));
     // Repeats are not observed, so nothing would keep two at once from the same scratch file. They then get one lane.
@@ -241,13 +242,16 @@ async function runEpochs(epochs: Epochs, { driver, record, workload }: Run): Pro
 
   const isGated = requestedGates(record.request) !== undefined;
   const isDone = (): boolean => {
-    if (isGated) return hasGateDecided(record);
+    // A shard cannot know what the whole's gate will need, so it uses all its time.
+    if (isGated) return !record.isPart && hasGateDecided(record);
     return record.plan.counter ? areTimesClear(record) : areEstimatesSteady(record, epochs.tasks);
   };
   let maxEpochs = isGated ? MOST_GATED_EPOCHS : MOST_EPOCHS;
   if (repeat !== undefined) maxEpochs = Math.min(repeat, EPOCHS_FOR_FIXED_REPEATS);
-  for (let epoch = 0; epoch < maxEpochs && canContinue(); epoch++) {
-    const spent = performance.now() - start;
+  // A shard that was cut short has kept its epochs, and they count against its time.
+  const keptMs = sum(record.samples.rows.flat().map(([, , , ns]) => ns / 1e6));
+  for (let epoch = record.samples.epochs; epoch < maxEpochs && canContinue(); epoch++) {
+    const spent = keptMs + performance.now() - start;
     const affordable = epoch === 0 ? maxEpochs : Math.max(Math.ceil((epoch * timeMs) / spent), FEWEST_EPOCHS);
     if (repeat === undefined && (epoch >= affordable || isDone())) return;
     driver.onProgress?.({

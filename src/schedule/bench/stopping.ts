@@ -87,7 +87,7 @@ export const areTimesClear = (record: RunRecord): boolean =>
 
 /** Whether more counts could decide the gate, or a comparison that has none. */
 export function areCountsUndecided(record: RunRecord): boolean {
-  if (record.request.failSlower !== undefined)
+  if (record.request.failSlower !== undefined && !record.isPart)
     return undecidedContrasts(gatedChanges(record)).some(({ clock }) => clock);
   return speedContrasts(record).some(({ reason }) => reason === "noisy timings");
 }

@@ -2,17 +2,17 @@
 
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { getOrAdd } from "../../core/lists.ts";
 import { NO_VARIANT, type Result } from "../../core/result.ts";
 import { listSeeds, type VariantSpec } from "../../engine/protocol.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
+import { readInvocations } from "../../journal/invocations.ts";
+import { listTrustedJobs, readJob } from "../../journal/job-journals.ts";
 import { relocateRecord } from "../../journal/project.ts";
-import { readInvocations } from "../../journal/read.ts";
 import { prepareOlderForResume } from "../../journal/upgrade.ts";
 import { currentFileState } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { RunStart } from "../../record/entries.ts";
-import { RunRecord } from "../../record/record.ts";
+import type { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
 
 /** The invocation and the variant that produced a result. */
@@ -39,9 +39,27 @@ function lastAnswerTime(folder: string, { start, end }: RunRecord, hasMoved: boo
   return mtimeMs + (isCopy ? COPYING_MS : 0);
 }
 
+/** The records of the jobs of an unfinished run under `--slurm`, whose results are not yet in the run's journal. */
+function readJobRecords(folder: string, last: RunRecord | undefined): RunRecord[] {
+  if (last?.start.submission === undefined || last.finished) return [];
+  return listTrustedJobs(folder, last.start.submission).flatMap(([, jobFolder]) => {
+    const record = readJob(jobFolder);
+    if (!record?.start.shard) return [];
+    record.start.answersUntil = lastAnswerTime(jobFolder, record, false);
+    return record;
+  });
+}
+
+/** Where a run keeps its files. A job of `--slurm` has a journal of its own, and shares the rest of the run folder. */
+export interface RunFolders {
+  folder: string;
+  journalFolder: string;
+}
+
 export class History {
-  /** Oldest first. */
+  /** Oldest first. The jobs of the last invocation come after it. */
   readonly records: RunRecord[];
+  readonly last: RunRecord | undefined;
   /** The latest result of each of the new run's tasks, with the new run's indexes. */
   readonly latest: ResultTable;
   /** The last invocation's results of variants and seeds that the new run lacks, counted by label. */
@@ -57,8 +75,10 @@ export class History {
   private readonly outsideRun = new Map<string, [invocation: number, row: number]>();
   private readonly answersUntil: number[];
 
-  constructor(folder: string, workload: Workload, namesInstances: boolean) {
-    const { records, lacksLastStart } = readInvocations(folder);
+  constructor({ folder, journalFolder }: RunFolders, workload: Workload, namesInstances: boolean) {
+    const { records: own, lacksLastStart } = readInvocations(journalFolder);
+    this.last = own.at(-1);
+    const records = [...own, ...readJobRecords(journalFolder, this.last)];
     const { plan, instances } = workload;
     const instanceIndexes = new Map<string, number>();
     for (const [index, path] of instances.entries()) instanceIndexes.set(resolve(plan.cwd, path), index);
@@ -77,10 +97,10 @@ export class History {
     for (const record of records) prepareOlderForResume(record, today);
     for (const invocation of records.keys()) this.add(invocation, workload, instanceIndexes);
     this.answersUntil = records.map((record, at) => {
-      const next = records[at + 1];
+      const next = own[at + 1];
       return (
         record.start.answersUntil ??
-        (next ? Date.parse(next.start.startedAt) : lastAnswerTime(folder, record, this.moveNotice !== undefined))
+        (next ? Date.parse(next.start.startedAt) : lastAnswerTime(journalFolder, record, this.moveNotice !== undefined))
       );
     });
   }
@@ -88,7 +108,7 @@ export class History {
   /** The distinct command lines of all the invocations. */
   get commandLines(): string[][] {
     const all = [
-      ...(this.records.at(-1)?.start.earlierCommandLines ?? []),
+      ...(this.last?.start.earlierCommandLines ?? []),
       ...this.records.map(({ start }) => start.commandLine),
     ];
     return [...new Map(all.map((words) => [words.join("\0"), words])).values()].filter(({ length }) => length > 0);
@@ -105,7 +125,7 @@ export class History {
       start,
       variant,
       answersUntil: this.answersUntil[invocation],
-      isLast: invocation === this.records.length - 1,
+      isLast: invocation >= this.records.indexOf(this.last as RunRecord),
     };
   }
 
@@ -120,20 +140,11 @@ export class History {
     for (const [invocation, row] of this.outsideRun.values()) wanted[invocation].push(row);
     for (const row of this.latest.sortedRows)
       if (!reused.has(this.latest.read(row))) wanted[this.sourceInvocations[row]].push(this.sourceRows[row]);
-    return this.records.flatMap(({ start, variants, instances, results, files }, invocation) => {
-      const kept = new ResultTable();
-      const indexes = new Map<string, number>();
-      for (const result of wanted[invocation].map((row) => results.read(row)))
-        kept.put({ ...result, instance: getOrAdd(indexes, instances[result.instance], () => indexes.size) });
-      const changes = {
-        instances: indexes.size,
-        answersUntil: this.answersUntil[invocation],
-        best: undefined,
-        tuning: undefined,
-        earlierCommandLines: undefined,
-      };
-      return kept.size > 0 ? new RunRecord({ ...start, ...changes }, variants, [...indexes.keys()], kept, files) : [];
-    });
+    return this.records.flatMap((record, invocation) =>
+      wanted[invocation].length > 0
+        ? record.withRows(wanted[invocation], { answersUntil: this.answersUntil[invocation] })
+        : [],
+    );
   }
 
   private add(invocation: number, { plan, variants, tuning }: Workload, instanceIndexes: Map<string, number>): void {
@@ -141,7 +152,7 @@ export class History {
     const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
     // A search without `--seeds` draws its seeds, so a result with any seed is of use.
     const seeds = tuning && !plan.seeds ? undefined : new Set(listSeeds(plan));
-    this.leftOut.clear();
+    if (record === this.last) this.leftOut.clear();
     // No result of a damaged benchmark is trusted: a lost line may have held a repeat that overturned a verdict.
     if (record.damage && record.start.command === "bench") return;
     for (const row of record.results.sortedRows) {

@@ -1,9 +1,10 @@
 // Finds whether an earlier result's solver, checker, oracle or problem has changed: in its command, in the environment
 // variables that it inherits, or in the files that it read.
 
+import { hostname } from "node:os";
 import { isFile } from "../../core/files.ts";
 import { getOrAdd, without } from "../../core/lists.ts";
-import { enclosingCopy, isWithin, originalPath } from "../../core/paths.ts";
+import { enclosingCopy, isUsersFile, isWithin, originalPath } from "../../core/paths.ts";
 import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
 import { compact } from "../../core/words.ts";
 import {
@@ -12,6 +13,7 @@ import {
   hasCode,
   oracleSpec,
   type Plan,
+  programDigest,
   type Revision,
 } from "../../engine/protocol.ts";
 import { changedVariables } from "../../plan/environment.ts";
@@ -48,6 +50,15 @@ const commandKey = (part: Part): string =>
 const knownToDiffer = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && b !== undefined && a !== b;
 
+/**
+ * Whether a shard's task ran on another machine, whose system files say nothing about this one's. `host` is in the notes
+ * of a merged result. A run on remote workers has hosts too, but it has no environment, and its own machine's files.
+ */
+function ranElsewhere({ start }: RunRecord, host: string | undefined): boolean {
+  const shardHost = start.shard ? (host ?? start.machine.host) : start.environment && host;
+  return shardHost !== undefined && shardHost !== hostname();
+}
+
 export class PartComparison {
   private readonly findings = new Map<RunRecord, Map<string, Finding>>();
   private readonly variables = new Map<RunRecord, string[]>();
@@ -69,11 +80,12 @@ export class PartComparison {
     const now = partsFor(this.workload.plan, this.workload.variants[variant]);
     const known = getOrAdd(this.findings, record, () => new Map());
     const changes: ChangedParts = {};
+    const isElsewhere = ranElsewhere(record, notes?.host);
     let read: Notes["read"];
     for (const reader of READERS) {
       const set = notes?.read?.[reader];
-      const finding: Finding = getOrAdd(known, `${reader === "solver" ? variant : reader} ${set}`, () =>
-        this.comparePart(record, before[reader], now[reader], set),
+      const finding: Finding = getOrAdd(known, `${reader === "solver" ? variant : reader} ${set} ${isElsewhere}`, () =>
+        this.comparePart(record, [before[reader], now[reader]], set, isElsewhere),
       );
       if (finding.changed !== undefined) changes[reader] = compact(`${reader} changed`, finding.changed).join(": ");
       else if (finding.set !== "") read = { ...read, [reader]: finding.set };
@@ -81,7 +93,7 @@ export class PartComparison {
     return { changes, read };
   }
 
-  private comparePart(record: RunRecord, old: Part, now: Part, set: string | undefined): Finding {
+  private comparePart(record: RunRecord, [old, now]: Part[], set: string | undefined, isElsewhere: boolean): Finding {
     const relocate = (text: string): string =>
       partCopyFolder(old) && partCopyFolder(now) ? text.split(partCopyFolder(old)).join(partCopyFolder(now)) : text;
     if (relocate(commandKey(old)) !== commandKey(now)) return { changed: "" };
@@ -99,11 +111,14 @@ export class PartComparison {
       !plan.observer || isWithin(plan.project, originalPath(path)) || planned.has(path);
     const inputsIn = (readSet: string | undefined): FileVersion[] =>
       record.files.inputsIn(readSet).map(([path, state]) => [relocate(path), relocate(state)]);
-    const versions = new Map([...inputsIn(old.read).filter(stillCounts), ...inputsIn(set)]);
+    const isOwn = ([path]: FileVersion): boolean => !isElsewhere || isUsersFile(plan.project, path);
+    const versions = new Map([...inputsIn(old.read).filter(stillCounts), ...inputsIn(set)].filter(isOwn));
     const differing = this.findChangedFiles(versions, planned);
     const changed = differing.filter((path) => !assumptions.coversFile(originalPath(path)));
     const inProject = changed.filter((path) => isWithin(plan.project, originalPath(path)));
     if (changed.length > 0) return { changed: describeReadPath(inProject.find(isFile) ?? inProject[0] ?? changed[0]) };
+    if (differing.length === 0 && isElsewhere && knownToDiffer(programDigest(old), programDigest(now)))
+      return { changed: "its program" };
     if (differing.length === 0 && knownToDiffer(old.toolVersion, now.toolVersion))
       return { changed: "its compiler or interpreter" };
     if (assumptions.names.length === 0 && knownToDiffer(old.builtDigest, now.builtDigest))

@@ -3,6 +3,7 @@
 // review.ts what has changed, and stored-output.ts what the run folder still has.
 
 import { existsSync } from "node:fs";
+import { hostname } from "node:os";
 import { relative, resolve } from "node:path";
 import { SolvepoolError } from "../../core/errors.ts";
 import { isFile } from "../../core/files.ts";
@@ -12,15 +13,15 @@ import { INSTRUCTIONS, NO_VARIANT, type Result, UNKNOWN_PROBLEM } from "../../co
 import { isSuccess, RESOURCE_METRICS, SCORE } from "../../core/verdict.ts";
 import { compact, counted, listedBriefly } from "../../core/words.ts";
 import type { Item } from "../../engine/items.ts";
-import { type Plan, patternsFor, takesProblem } from "../../engine/protocol.ts";
+import { listSeeds, type Plan, patternsFor, takesProblem, type VariantSpec } from "../../engine/protocol.ts";
 import { undoOptimum } from "../../engine/verdict-rules.ts";
 import { findProgram } from "../../plan/programs.ts";
 import type { Workload } from "../../plan/workload.ts";
-import type { Reuse, SearchProgress } from "../../record/entries.ts";
+import type { Entry, Reuse, SearchProgress, Shard } from "../../record/entries.ts";
 import { KnownValues } from "../../record/known-values.ts";
 import type { RunRecord } from "../../record/record.ts";
 import { ResultTable } from "../../record/result-table.ts";
-import { History } from "./history.ts";
+import { History, type RunFolders } from "./history.ts";
 import { PartComparison } from "./part-changes.ts";
 import { Review } from "./review.ts";
 
@@ -37,6 +38,8 @@ interface Resumption {
   failed: Set<number>;
   reuse: Reuse;
   searchProgress: SearchProgress | undefined;
+  /** The timed repeats that still hold. */
+  repeats: Entry[];
   commandLines: string[][];
   warnings: string[];
   /** The first invocation's root, so that reused and new answers share one tree. */
@@ -101,19 +104,20 @@ function requireKnownNames({ assumptions }: Workload, records: RunRecord[]): voi
 
 /** Returns undefined if the folder has no earlier invocation. */
 export function planResumption(
-  folder: string,
+  folders: RunFolders,
   workload: Workload,
   keepsAnswers: boolean,
   namesInstances: boolean,
 ): Resumption | undefined {
+  const { folder } = folders;
   const { plan, variants, instances, itemFor } = workload;
-  const history = new History(folder, workload, namesInstances);
+  const history = new History(folders, workload, namesInstances);
   const { latest } = history;
   if (history.records.length === 0 && !history.lacksLastStart) return undefined;
   const answersRoot = history.records.at(0)?.start.answersRoot ?? workload.root;
   requireKnownNames(workload, history.records);
   const parts = new PartComparison(workload, folder);
-  const assumed = new Set([...(history.records.at(-1)?.start.assumedSame ?? []), ...workload.assumptions.names]);
+  const assumed = new Set([...(history.last?.start.assumedSame ?? []), ...workload.assumptions.names]);
   const review = new Review(folder, workload, keepsAnswers, answersRoot);
   const reusable = new ResultTable(instances.length);
   const known = workload.best && plan.objective && new KnownValues(workload.best, plan.objective);
@@ -142,6 +146,9 @@ export function planResumption(
       countReason(judgedAgain, reason);
     } else if (reason === undefined) {
       const reused = dropUnusedMetrics(workload, review.inputs.restamped(result), origin.record.plan);
+      // A shard may go on on another machine.
+      if (origin.start.shard && origin.start.machine.host !== hostname())
+        reused.notes = { host: origin.start.machine.host, ...reused.notes };
       reusable.put(known?.checkAgainstOptimum(reused) ?? reused);
     } else {
       // An old INVALID result is not counted as redone if the instance has had tasks since.
@@ -162,11 +169,25 @@ export function planResumption(
     failed,
     reuse,
     searchProgress: workload.tuning && keepSearchProgress(history, workload, reuse, parts),
+    repeats: keepRepeats(history, workload, reuse),
     assumedSame: assumed.size > 0 ? [...assumed] : undefined,
     commandLines: history.commandLines,
     warnings: compact(history.moveNotice, ...leftOutWarnings(history.leftOut)),
     answersRoot,
   };
+}
+
+/** A benchmark times again, but a shard that was only cut short goes on, since its job may never have time for all. */
+function keepRepeats({ last }: History, { shard, variants, plan }: Workload, reuse: Reuse): Entry[] {
+  const describe = (...facts: [Shard | undefined, VariantSpec[], Plan]): string =>
+    JSON.stringify([facts[0], facts[1].map(({ key }) => key), listSeeds(facts[2])]);
+  if (!shard || !last || last.finished || last.damage || reuse.reused !== last.results.size) return [];
+  if (describe(shard, variants, plan) !== describe(last.start.shard, last.variants, last.plan)) return [];
+  const { rows, probeMs } = last.samples;
+  return [
+    ...rows.map((samples, epoch): Entry => ({ type: "epoch", samples, probeMs: probeMs[epoch] })),
+    ...[...last.memoizingVariants].map((variant): Entry => ({ type: "remembers", variant })),
+  ];
 }
 
 /** What a resumed search keeps: its leads that still hold, and wrong answers on instances that have left the run. */
@@ -176,7 +197,7 @@ function keepSearchProgress(
   reuse: Reuse,
   parts: PartComparison,
 ): SearchProgress {
-  const last = history.records.at(-1);
+  const { last } = history;
   const indexOfKey = new Map(variants.map(({ key }, index) => [key, index]));
   const judgedAgain = sum(Object.values(reuse.judgedAgain ?? {}));
   const isSameObjective = JSON.stringify(last?.plan.objective) === JSON.stringify(plan.objective);

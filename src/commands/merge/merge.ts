@@ -1,0 +1,231 @@
+// `merge`: makes one run folder of several, which are shards of one run, or runs of other solvers on the same instances.
+//
+// The parts are read twice, and only one is in memory at a time. The first pass leaves out their results, and finds the
+// instances and the solvers of the whole. The second joins the results. Nothing is written until all parts are checked.
+
+import { readFileSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { PartChecker } from "../../analysis/parts.ts";
+import { attempt, SolvepoolError } from "../../core/errors.ts";
+import { resolveLinks } from "../../core/files.ts";
+import { range } from "../../core/lists.ts";
+import type { CommandOptions } from "../../core/options.ts";
+import { isWithin, pathAndAncestors } from "../../core/paths.ts";
+import type { Result } from "../../core/result.ts";
+import { isSolverFault, isSuccess } from "../../core/verdict.ts";
+import { compact, counted } from "../../core/words.ts";
+import type { VariantSpec } from "../../engine/protocol.ts";
+import type { RunView } from "../../export/report.ts";
+import { PATCH_FILE } from "../../journal/format.ts";
+import { ScratchFiles } from "../../journal/job-journals.ts";
+import { PartJoiner } from "../../journal/join.ts";
+import { Journal } from "../../journal/write.ts";
+import { notePassedOver } from "../../plan/discover/discover.ts";
+import { findProjectFile } from "../../plan/project-file.ts";
+import { type Entry, placeInSet, type RunEnd, type RunStart } from "../../record/entries.ts";
+import { RunRecord } from "../../record/record.ts";
+import { Exports, runFindings } from "../exports.ts";
+import { writeReports } from "../reports.ts";
+import { requireValidWorkload } from "../requirements.ts";
+import { claimFolder, keepPatch, requireUnusedFolder } from "../run-folder.ts";
+import { Coverage, InstanceSet, requireSameContents } from "./instances.ts";
+import { findParts, type Part, PartReader } from "./parts.ts";
+import { mergeStarts } from "./start.ts";
+import { type FileSource, gatherTaskFiles } from "./task-files.ts";
+
+export interface MergeRequest extends CommandOptions<"merge"> {
+  commandLine?: string[];
+}
+
+/** What the first pass keeps of a part. */
+interface Outline extends Pick<Part, "folder" | "shard"> {
+  start: RunStart;
+  end: RunEnd | undefined;
+  isFinished: boolean;
+}
+
+class Merger {
+  readonly record: RunRecord;
+  /** The entries that are in the record, and that a journal does not begin with. */
+  readonly laterEntries: Entry[] = [];
+  readonly outlines: Outline[] = [];
+  private readonly reader = new PartReader();
+  private readonly coverage = new Coverage();
+  private readonly joiner: PartJoiner;
+  /** The record's number for each place in the whole set. */
+  private readonly numbers: Int32Array;
+  /** The part that each row is from. */
+  private readonly sources: FileSource[] = [];
+  private lastInstance = -1;
+  private lastSource: FileSource | undefined;
+
+  /** The first pass. */
+  constructor(folders: string[], options: MergeRequest) {
+    const [checker, set, scratch] = [new PartChecker(), new InstanceSet(), new ScratchFiles(false)];
+    const variants = new Map<string, VariantSpec>();
+    let first: RunRecord | undefined;
+    for (const folder of folders) {
+      const part = this.reader.read(folder, false);
+      const { record } = part;
+      first ??= record;
+      checker.add(folder, record);
+      set.add(part);
+      const shared = scratch.add(record);
+      if (shared)
+        throw new SolvepoolError(
+          `${folder} and another part ran side by side, and the tasks of both wrote ${shared}, so they may have read each other's; run them again with --private-dir`,
+        );
+      for (const spec of record.variants) if (!variants.has(spec.key)) variants.set(spec.key, spec);
+      this.outlines.push({
+        folder,
+        shard: part.shard,
+        start: record.start,
+        end: record.end,
+        isFinished: record.finished,
+      });
+    }
+    set.requireSame();
+    const { instances, numbers } = set.number();
+    this.numbers = numbers;
+    const home = first as RunRecord;
+    const placed = this.outlines.map(({ start, shard }) => ({ start, findInstance: this.instanceFinder(shard) }));
+    const others = variants.size > home.variants.length ? [...variants.values()] : undefined;
+    const start = { ...mergeStarts(placed, instances.length, others, options), commandLine: options.commandLine ?? [] };
+    // The first part's files keep their numbers, to which the plan and its variants refer.
+    this.record = new RunRecord(start, home.variants, instances, undefined, home.files);
+    this.joiner = new PartJoiner(this.record, (entry) => {
+      if (entry.type === "epoch" || entry.type === "counts" || entry.type === "remembers")
+        this.laterEntries.push(entry);
+      this.record.apply(entry);
+    });
+    if (others) for (const folder of folders) this.joiner.addVariants(this.reader.read(folder, false).record);
+  }
+
+  findSource(row: number): FileSource {
+    return this.sources[row];
+  }
+
+  /** The second pass. Finished parts come first, and of those the latest, since the first to have a task gives it. */
+  joinResults(): void {
+    const checker = new PartChecker();
+    const startTime = ({ start }: Outline): number => Date.parse(start.startedAt);
+    const order = this.outlines.toSorted((a, b) => +b.isFinished - +a.isFinished || startTime(b) - startTime(a));
+    for (const { folder } of order) {
+      const part = this.reader.read(folder, true);
+      const { record, shard, naming } = part;
+      checker.add(folder, record);
+      this.coverage.add(part);
+      // A lost line of a benchmark may have held a repeat that overturned a verdict.
+      if (record.damage && record.start.command === "bench") continue;
+      const labels: string[] = [];
+      for (const [own, variant] of this.joiner.addVariants(record).entries()) labels[variant] = naming.labels[own];
+      const source = { ...naming, folder, labels, root: resolve(this.outlines[0].shard.root, naming.root) };
+      const findInstance = this.instanceFinder(shard);
+      this.joiner.add(record, { findInstance, takes: (result) => this.takes(result, source) });
+    }
+    this.joiner.addEpochs();
+  }
+
+  /** `lost` is how many results lack a file that their part should have. */
+  buildEnd(lost: number): Entry {
+    const { outlines, record } = this;
+    const ends = outlines.flatMap(({ end }) => end ?? []);
+    const lacking = this.coverage.describeLack();
+    const otherProblems = { count: 0, examples: [] };
+    for (const instance of ends.some((end) => end.otherProblems.count > 0) && !lacking
+      ? range(record.instanceCount)
+      : [])
+      if (record.results.instanceProblem(instance) === undefined)
+        notePassedOver(otherProblems, record.instances[instance]);
+    const warnings = compact(
+      ...new Set(ends.flatMap(({ warnings = [] }) => warnings)),
+      lost > 0 && `the parts lack the answer or the logs of ${counted(lost, "task")}; --resume runs those again`,
+    );
+    const remotePrograms = ends.flatMap((end) => end.remotePrograms ?? []);
+    const wallMs = Math.max(0, ...ends.map((end) => end.wallMs));
+    const { workers, processor } = this.joiner;
+    return {
+      type: "end",
+      finished: !lacking,
+      lacking,
+      wallMs,
+      otherProblems,
+      workers,
+      processor,
+      remotePrograms,
+      warnings,
+    };
+  }
+
+  private instanceFinder(shard: Part["shard"]): (instance: number) => number | undefined {
+    return (instance) =>
+      this.numbers[placeInSet(shard, instance)] >= 0 ? this.numbers[placeInSet(shard, instance)] : undefined;
+  }
+
+  /** A task counts once. Its first result stands, unless that would hide a fault that the solver has shown. */
+  private takes(result: Result, source: FileSource): boolean {
+    const { results, instances } = this.record;
+    const { instance } = result;
+    // A part gives an instance's results one after another, so only the first needs the check.
+    const [row] = instance === this.lastInstance && source === this.lastSource ? [] : results.instanceRows(instance);
+    [this.lastInstance, this.lastSource] = [instance, source];
+    if (row !== undefined)
+      requireSameContents([results.read(row), result], [this.sources[row].folder, source.folder], instances[instance]);
+    const earlier = results.get(result);
+    const isTaken = !earlier || (isSuccess(earlier.verdict) && isSolverFault(result.verdict));
+    if (isTaken) this.sources.push(source);
+    return isTaken;
+  }
+}
+
+function requireOutsideParts(out: string, folders: string[]): void {
+  const places = pathAndAncestors(resolve(out)).map(resolveLinks);
+  const part = folders.find((folder) => places.some((place) => isWithin(resolveLinks(folder), place)));
+  if (part)
+    throw new SolvepoolError(`--out ${out} is in the part ${part}, which merge leaves as it is; choose another`);
+}
+
+async function writeMerged(folder: string, merger: Merger): Promise<RunView> {
+  const { record, outlines, laterEntries } = merger;
+  const { start, plan, request } = record;
+  start.folder = realpathSync(folder);
+  start.projectFile &&= relative(resolve(folder), resolve(plan.cwd, `${request.projectFile}`));
+  keepPatch(folder, start.git && attempt(() => readFileSync(join(outlines[0].folder, PATCH_FILE))));
+  // Answers are written before their journal, as in any run.
+  const end = merger.buildEnd(await gatherTaskFiles(folder, record, (row) => merger.findSource(row)));
+  const journal = new Journal(folder, [record]);
+  try {
+    for (const entry of [...laterEntries, end]) journal.append(entry);
+  } finally {
+    journal.close();
+  }
+  record.apply(end);
+  return writeReports(folder, record);
+}
+
+export async function mergeFolders(given: string[], options: MergeRequest): Promise<RunView> {
+  const { out } = options;
+  const exports = new Exports(options.export);
+  const folders = findParts(given);
+  if (out !== undefined) {
+    requireOutsideParts(out, folders);
+    requireUnusedFolder(out, false, { canResume: false });
+  }
+  const merger = new Merger(folders, options);
+  const { record } = merger;
+  if (record.request.failSlower !== undefined && record.start.command !== "bench")
+    throw new SolvepoolError(
+      "--fail-slower needs parts that bench made, since a single time for each task is no evidence",
+    );
+  requireValidWorkload(record);
+  exports.requireNoInputOverwritten(record);
+  merger.joinResults();
+  const { folder, unlock } = claimFolder({ out, projectFile: findProjectFile() }, false);
+  try {
+    const run = await writeMerged(folder, merger);
+    exports.write(runFindings(run));
+    return run;
+  } finally {
+    unlock();
+  }
+}
