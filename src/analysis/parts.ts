@@ -4,7 +4,8 @@
 import { isAbsolute, relative } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
-import { isUsersFile, isWithin, originalPath } from "../core/paths.ts";
+import { naturalOrder } from "../core/natural-order.ts";
+import { isUsersFile, isWithin, mentionsCopy, originalPath } from "../core/paths.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { shortened } from "../core/words.ts";
 import {
@@ -90,14 +91,21 @@ function findCodeDifference(a: Code, b: Code, project: string): string | undefin
   const flags = (spec: Code["spec"]): unknown => [spec.settings, spec.patterns];
   if (differ(flags)) return `its flags are ${both(flags)}`;
   const words = ({ asked }: Code["spec"]): string | undefined => asked?.map(fileName).join(" ");
-  // A fingerprint covers the words of a command as they were typed, and they may hold the project's path.
-  const variables = (spec: Code["spec"]): unknown => !spec.revision && spec.command?.env;
+  // A command in a revision's copy also has the inherited variables that were led into the copy.
+  const variables = ({ command }: Code["spec"]): string =>
+    Object.entries(command?.env ?? {})
+      .flatMap(([name, value]) => (mentionsCopy(value) ? [] : `${name}=${value}`))
+      .join(" ");
   if (differ(({ fingerprint }) => fingerprint)) {
     if (a.spec.asked === undefined) return "it has other code, as in another version of solvepool or of a package";
     if (differ(words)) return `it is ${both(words)}`;
     if (differ(variables)) return `its variables are ${both(variables)}`;
-    const hasPath = a.spec.asked.slice(1).some((word) => word.includes(project) && word !== a.spec.source);
-    if (!hasPath && !areBuiltAlike(a, b)) return `${fileName(a.spec.source)} is not the same`;
+    // A fingerprint also covers the paths in a command, which may differ. The files that were read then decide.
+    const { asked, source, command } = a.spec;
+    const hasPaths =
+      asked.slice(1).some((word) => word !== source && word.includes(project)) ||
+      Object.values(command?.env ?? {}).some(mentionsCopy);
+    if (!hasPaths && !areBuiltAlike(a, b)) return `${fileName(a.spec.source)} is not the same`;
   }
   const [one, other] = [a, b].map(({ spec }) => programDigest(spec));
   return one && other && one !== other && !areBuiltAlike(a, b)
@@ -142,12 +150,13 @@ export class PartChecker {
   private checkFiles(subject: string, code: Code, { files, plan }: RunRecord, sets: Set<string>): void {
     for (const [given, fullState] of files.inputsIn(sets)) {
       const state = sha256FromState(fullState) ?? (fullState === MISSING_STATE ? fullState : undefined);
-      if (state === undefined || !isUsersFile(plan.project, given)) continue;
+      if (state === undefined || !(isUsersFile(plan.project, given) || given === code.spec.source)) continue;
       const path = originalPath(given);
       const known = getOrAdd(this.files, `${subject} ${path}`, () => ({ state, code }));
       if (known.state === state || areBuiltAlike(known.code, code)) continue;
       const file = isWithin(plan.project, path) ? relative(plan.project, path) : path;
-      throw partsDifferError(known.code.part, code.part, `${subject}: ${file} is not the same`);
+      const [first, second] = [known.code.part, code.part].sort(naturalOrder);
+      throw partsDifferError(first, second, `${subject}: ${file} is not the same`);
     }
   }
 

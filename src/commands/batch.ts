@@ -260,9 +260,9 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
     if (options.save && merged.projectFile === undefined)
       throw new SolvepoolError(`--save writes to ${PROJECT_FILE}, so it needs that file, and a command without paths`);
     saving?.requireSameAsRun(merged);
+    await options.onRequest?.(merged);
     if (merged.slurm !== undefined) await (await loadSlurm()).requireSubmittable(merged);
     else if (hasJobs) (await loadSlurm()).requireNoJobs(out, liveJobs);
-    await options.onRequest?.(merged);
     exports = new Exports(merged.export, merged.cwd);
     backend ??= await openRedis(`${redis}`, onNotice);
   };

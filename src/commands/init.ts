@@ -39,7 +39,7 @@ export interface InitReport {
 const MOST_TRIED = 3;
 
 const FOR_THE_TRIAL_ALONE = ["jobs", "cores", "note"] as const;
-const REFUSED = ["out", "resume", "assumeSame", "redis", "watch"] as const;
+const REFUSED = ["out", "resume", "assumeSame", "redis", "shard", "slurm", "sbatch", "watch"] as const;
 
 function hasPassed(record: RunRecord, result: Result): boolean {
   const objective = runObjective(record);

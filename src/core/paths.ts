@@ -60,6 +60,9 @@ const COPY_FOLDER = /^.*\/revisions\/[\da-f]{16}\/tree(?=\/|$)/;
 /** The folder of the copy that a path is in, or undefined if the path is in no copy. */
 export const enclosingCopy = (path: string | undefined): string | undefined => COPY_FOLDER.exec(path ?? "")?.[0];
 
+/** Whether a text, such as a variable's list of folders, has a path into a copy. */
+export const mentionsCopy = (text: string): boolean => /\/revisions\/[\da-f]{16}\/tree\b/.test(text);
+
 /** The user's path that a path in a copy stands for. Any other path is returned as it is. */
 export const originalPath = (path: string): string => path.replace(COPY_FOLDER, "") || "/";
 

@@ -18,6 +18,8 @@ export const IGNORED_VARIABLES = `
 
 const IGNORED = new RegExp(`^(${IGNORED_VARIABLES.join("|").replaceAll("*", ".*")})$`);
 
+export const isIgnoredVariable = (name: string): boolean => IGNORED.test(name);
+
 let submitted: Set<string> | undefined;
 
 /** For a job of `--slurm`. A cluster adds variables to each job, and only those of the submitting command count. */

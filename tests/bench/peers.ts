@@ -9,6 +9,7 @@ import { chosenParts, DATA, requirePackages } from "./measure.ts";
 import { modules } from "./modules.ts";
 import { observing } from "./observing.ts";
 import { remote } from "./remote.ts";
+import { merge, slurm } from "./shards.ts";
 import { failures, own, programs, stress } from "./solvers.ts";
 import { worst } from "./worst-tables.ts";
 
@@ -18,6 +19,10 @@ const PROBES = {
   time: "test -x /usr/bin/time",
   hyperfine: "command -v hyperfine",
   "redis-server": "command -v redis-server",
+  slurmctld: "command -v slurmctld",
+  slurmd: "command -v slurmd",
+  "slurm-client": "command -v sbatch",
+  munge: "command -v munged",
 };
 
 const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof PROBES)[]]> = {
@@ -34,6 +39,8 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   stress: [stress, "g++"],
   jobs: [jobs, "time"],
   remote: [remote, "redis-server", "time"],
+  slurm: [slurm, "slurmctld", "slurmd", "slurm-client", "munge"],
+  merge: [merge, "time"],
   tournament: [tournament, "time"],
   rooks: [rooks, "g++", "time"],
   painter: [painter, "g++", "time"],

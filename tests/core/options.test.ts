@@ -6,7 +6,7 @@ import { batchFileKey, flagName, replayWords, selectOptions } from "../../src/co
 import { loadBatchFile } from "../../src/plan/batch-file.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-const CANDIDATES = ["3", "3s", "3MB", "3,4", "a", "a=b", "(a)", "3%", "{dir}/{stem}", "instructions"];
+const CANDIDATES = ["3", "3s", "3MB", "3,4", "a", "a=b", "(a)", "3%", "{dir}/{stem}", "instructions", "1/2"];
 
 /** Text that the option's flag takes. */
 function exampleFor({ type }: Option): string {

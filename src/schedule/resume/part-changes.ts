@@ -4,7 +4,7 @@
 import { hostname } from "node:os";
 import { isFile } from "../../core/files.ts";
 import { getOrAdd, without } from "../../core/lists.ts";
-import { enclosingCopy, isUsersFile, isWithin, originalPath } from "../../core/paths.ts";
+import { enclosingCopy, isUsersFile, isWithin, mentionsCopy, originalPath } from "../../core/paths.ts";
 import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
 import { compact } from "../../core/words.ts";
 import {
@@ -16,7 +16,7 @@ import {
   programDigest,
   type Revision,
 } from "../../engine/protocol.ts";
-import { changedVariables } from "../../plan/environment.ts";
+import { changedVariables, isIgnoredVariable } from "../../plan/environment.ts";
 import { describeReadPath } from "../../plan/read-set.ts";
 import type { Workload } from "../../plan/workload.ts";
 import { encodeRanges, type FileVersion, sha256FromState, WHOLE_TREE } from "../../record/file-table.ts";
@@ -42,9 +42,18 @@ const partsFor = (plan: Plan, solver: Part): Record<Reader, Part> => ({
 /** The copy of the working tree that a part is in, or empty. Another run may have the same side's copy elsewhere. */
 const partCopyFolder = (part: Part): string => enclosingCopy(part?.source) ?? enclosingCopy(part?.command?.cwd) ?? "";
 
+/** A command in a copy has each inherited variable that leads into the working tree, even one that does not count. */
+const countedEnv = (env: Command["env"] = {}): [string, string][] =>
+  Object.entries(env).filter(([name, value]) => !(isIgnoredVariable(name) && mentionsCopy(value)));
+
 /** Everything that decides what a part runs, except the contents of files. A built-in has only its fingerprint. */
 const commandKey = (part: Part): string =>
-  JSON.stringify([part?.asked ?? part?.fingerprint, part?.command?.cwd, part?.command?.env, part?.revision?.commit]);
+  JSON.stringify([
+    part?.asked ?? part?.fingerprint,
+    part?.command?.cwd,
+    countedEnv(part?.command?.env),
+    part?.revision?.commit,
+  ]);
 
 /** Whether both values are known and differ. A stored run may lack either. */
 const knownToDiffer = (a: string | undefined, b: string | undefined): boolean =>

@@ -42,6 +42,8 @@ interface Watched {
   /** The shard's progress when its job was submitted. */
   progress: number;
   fruitlessTries: number;
+  /** The size of the shard's log before the job. Undefined once the job has been seen to start. */
+  logBytes?: number;
   /** When the job was first seen to be gone, with no sign of a failure. */
   goneAt?: number;
 }
@@ -59,8 +61,7 @@ export class Follower {
   /** Submits those of the shards that have no job, and returns when all have ended, or on the signal. */
   async follow(shards: number[], live: Job[]): Promise<void> {
     const { signal, shards: count, inspect } = this.run;
-    for (const { shard, array } of live)
-      this.open.set(shard, { array, progress: this.readProgress(shard), fruitlessTries: 0 });
+    for (const { shard, array } of live) this.open.set(shard, { array, fruitlessTries: 0, ...this.readBefore(shard) });
     if (live.length > 0) this.run.onNotice?.(`following ${counted(live.length, "job")} that Slurm still has`);
     await this.submit(shards.filter((shard) => !this.open.has(shard)));
     let [nextQueueAt, nextInspectionAt] = [0, 0];
@@ -91,20 +92,28 @@ export class Follower {
 
   private async submit(shards: number[]): Promise<void> {
     if (shards.length === 0 || this.run.signal?.aborted) return;
-    const progress = shards.map((shard) => this.readProgress(shard));
+    const before = shards.map((shard) => this.readBefore(shard));
     for (const shard of shards) rmSync(statusFile(this.run.folder, shard), { force: true });
     const array = await this.run.submit(shards);
     for (const [at, shard] of shards.entries())
       this.open.set(shard, {
         array,
-        progress: progress[at],
+        ...before[at],
         fruitlessTries: this.open.get(shard)?.fruitlessTries ?? 0,
       });
+  }
+
+  private readBefore(shard: number): Pick<Watched, "progress" | "logBytes"> {
+    return { progress: this.readProgress(shard), logBytes: this.readLogBytes(shard) };
   }
 
   private readProgress(shard: number): number {
     const job = readJob(jobFolder(this.run.folder, shard));
     return job ? measureProgress(job) : 0;
+  }
+
+  private readLogBytes(shard: number): number {
+    return readTextOrEmpty(logFile(this.run.folder, shard)).length;
   }
 
   private readStatuses(): void {
@@ -144,7 +153,13 @@ export class Follower {
       const job = byId.get(`${watched.array}_${shard}`);
       if (job?.state === "PENDING" && !USUAL_REASON.test(job.reason))
         this.noticeOnce(`jobs wait for this reason: ${job.reason}`);
+      if (job && job.state !== "PENDING") watched.logBytes = undefined;
       if (job && !hasEnded(job)) continue;
+      // Slurm keeps no record of a job that is cancelled before it has left its array.
+      if (job ? job.state === "CANCELLED" : watched.logBytes === this.readLogBytes(shard)) {
+        this.giveUp(shard, `the job of shard ${shard}/${this.run.shards} was cancelled`);
+        continue;
+      }
       watched.goneAt ??= Date.now();
       const mayBeLate = (job?.state ?? "COMPLETED") === "COMPLETED" && Date.now() - watched.goneAt < LATE_FILES_MS;
       if (!mayBeLate && this.deservesAnotherTry(shard, watched, job)) again.push(shard);
@@ -164,9 +179,7 @@ export class Follower {
         `the cluster's nodes cannot see or write ${folder}: job ${job.array}_${shard} failed before it could open its log there; choose an --out on a disk that they share`,
       );
     watched.fruitlessTries = this.readProgress(shard) > watched.progress ? 0 : watched.fruitlessTries + 1;
-    // Slurm keeps no record of a job that is cancelled before it leaves its array.
-    const isCancelled = job ? job.state === "CANCELLED" : log === "";
-    if (!isCancelled && watched.fruitlessTries < MOST_FRUITLESS_TRIES) return true;
+    if (watched.fruitlessTries < MOST_FRUITLESS_TRIES) return true;
     const tail = log
       .split("\n")
       .slice(-LOG_LINES)
@@ -178,8 +191,12 @@ export class Follower {
         ? `Its node did not write ${logFile(folder, shard)}.`
         : `Its log ${logFile(folder, shard)} ends:\n${tail.join("\n")}`,
     );
-    this.failures.set(shard, isCancelled ? `the job of shard ${shard}/${shards} was cancelled` : failure.join(" "));
-    this.open.delete(shard);
+    this.giveUp(shard, failure.join(" "));
     return false;
+  }
+
+  private giveUp(shard: number, reason: string): void {
+    this.failures.set(shard, reason);
+    this.open.delete(shard);
   }
 }

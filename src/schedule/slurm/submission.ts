@@ -70,8 +70,8 @@ export function requireNoJobs(runFolder: string, live: Job[]): void {
 
 /** The checks that need no plan. */
 export async function requireSubmittable({ sbatch }: Request): Promise<void> {
-  requireSlurm();
   await splitSbatchWords(sbatch);
+  requireSlurm();
 }
 
 export interface SubmissionOptions extends Pick<JobOrder, "command" | "jobs" | "cores" | "assumeSame"> {
@@ -88,8 +88,12 @@ function makeOrder(workload: Workload, set: object, options: SubmissionOptions):
   const request = Object.fromEntries(forJobs.sort(([a], [b]) => (a < b ? -1 : 1))) as Request;
   const parts = listCodeParts(plan, variants);
   const shards = Number(workload.request.slurm);
+  // In a run with revisions, a fingerprint depends on which copy the cache has had free.
+  const code = workload.revisions
+    ? variants.map(({ revision }) => revision?.commit)
+    : parts.map(({ fingerprint }) => fingerprint);
   return {
-    digest: digest(JSON.stringify([command, request, shards, set, parts.map(({ fingerprint }) => fingerprint)])),
+    digest: digest(JSON.stringify([command, request, shards, set, code])),
     ...{ command, request, shards, jobs, cores, assumeSame, cwd: process.cwd() },
     taskBytes: parts.some(hasCode) ? plan.limits.memoryBytes : 0,
     variables: countedVariables().map(([name]) => name),
