@@ -88,7 +88,11 @@ rmSync("dist", { recursive: true, force: true });
 await compileKernels();
 stampBuild();
 const forNode = { outdir: "dist", bundle: true, packages: "external", platform: "node", target: "node20" };
-const sharingChunks = { index: "src/index.ts", "slurm-job": "workers/slurm-job.ts" };
+const sharingChunks = {
+  index: "src/index.ts",
+  "slurm-job": "workers/slurm-job.ts",
+  "link-thread": "workers/link-thread.ts",
+};
 await build({ ...forNode, entryPoints: sharingChunks, format: "esm", splitting: true, chunkNames: "lazy-[hash]" });
 // Start-up is part of every run, and a process or a thread starts fastest from a single CommonJS file.
 const starter = `"use strict";\nconst ownUrl = require("node:url").pathToFileURL(__filename).href;`;

@@ -5,6 +5,7 @@ import { firstCapture, ParentFolder } from "../core/paths.ts";
 import {
   GAP,
   NO_VARIANT,
+  type Notes,
   READERS,
   type Reader,
   type Result,
@@ -293,8 +294,12 @@ export class RunRecord {
     for (const [reader, part] of Object.entries({ problem, checker, oracle: oracleSpec(this.plan) }))
       add(reader as Reader, NO_VARIANT, part?.read);
     for (const [variant, { read }] of this.variants.entries()) add("solver", variant, read);
+    const latest: Notes["read"][] = [];
     this.results.forEachWithNotes(({ variant, notes: { read } }) => {
-      if (read) for (const reader of READERS) add(reader, variant, read[reader]);
+      // A variant's results mostly have the same read sets.
+      const isNew = read && READERS.some((reader) => read[reader] !== latest[variant + 1]?.[reader]);
+      latest[variant + 1] = read;
+      if (isNew) for (const reader of READERS) add(reader, variant, read[reader]);
     });
     return [...all.values()];
   }

@@ -33,7 +33,9 @@ export class ResultTable {
   /** `problems` and `columns` are public for loops that are too hot for `read`. Growth replaces `columns`. */
   readonly problems: string[] = [];
   columns: Columns = columnsOver(new Uint8Array(0));
-  private readonly notes = new Map<number, Notes>();
+  /** By row. In a bulk run few rows have notes, and the array stays sparse. */
+  private readonly notes: (Notes | undefined)[] = [];
+  private readonly notedRows: number[] = [];
   /**
    * A hash table from a task to 1 + its row, only for instances that have several rows. A `Map` would take four times
    * the memory, and stop at 16 million entries.
@@ -102,7 +104,7 @@ export class ResultTable {
   }
 
   notesAt(row: number): Notes | undefined {
-    return this.notes.size > 0 ? this.notes.get(row) : undefined;
+    return this.notedRows.length > 0 ? this.notes[row] : undefined;
   }
 
   /** The problem that an instance belongs to, or undefined while it has no result. */
@@ -141,7 +143,7 @@ export class ResultTable {
 
   /** Visits in sorted order the results that have notes. Every failure has notes. */
   forEachWithNotes(visit: (result: Result & { notes: Notes }) => void): void {
-    this.sorted.noted ??= [...this.notes.keys()].sort(this.compareRows);
+    this.sorted.noted ??= this.notedRows.filter((row) => this.notes[row]).sort(this.compareRows);
     for (const row of this.sorted.noted) visit(this.read(row) as Result & { notes: Notes });
   }
 
@@ -157,7 +159,8 @@ export class ResultTable {
     for (const name in notes.metrics) this.metricNames.add(name);
     for (const name in notes.values) if (notes.values[name].unit) this.namesWithUnits.add(name);
     const hasTooManyPictures = notes.picture !== undefined && ++this.pictures > MAX_PICTURES;
-    this.notes.set(row, hasTooManyPictures ? { ...notes, picture: undefined } : notes);
+    this.notes[row] = hasTooManyPictures ? { ...notes, picture: undefined } : notes;
+    this.notedRows.push(row);
     if (isFailure(this.read(row))) this.failures++;
   }
 
@@ -199,9 +202,9 @@ export class ResultTable {
     if (replaced < 0) return;
     this.size--;
     this.replaced++;
-    if (this.notes.has(replaced) && isFailure(this.read(replaced))) this.failures--;
+    if (this.notes[replaced] && isFailure(this.read(replaced))) this.failures--;
     columns.instance[replaced] = -1;
-    this.notes.delete(replaced);
+    if (this.notes[replaced]) this.notes[replaced] = undefined;
   }
 
   /** Links the row that was just written into its instance's list, and hashes it if the instance has other rows. */

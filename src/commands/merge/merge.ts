@@ -55,7 +55,7 @@ class Merger {
   /** The record's number for each place in the whole set. */
   private readonly numbers: Int32Array;
   /** The part that each row is from. */
-  private readonly sources: FileSource[] = [];
+  readonly sources: FileSource[] = [];
   private lastInstance = -1;
   private lastSource: FileSource | undefined;
 
@@ -101,10 +101,6 @@ class Merger {
     if (others) for (const folder of folders) this.joiner.addVariants(this.reader.read(folder, false).record);
   }
 
-  findSource(row: number): FileSource {
-    return this.sources[row];
-  }
-
   /** The second pass. Finished parts come first, and of those the latest, since the first to have a task gives it. */
   joinResults(): void {
     const checker = new PartChecker();
@@ -126,7 +122,7 @@ class Merger {
     this.joiner.addEpochs();
   }
 
-  /** `lost` is how many results lack a file that their part should have. */
+  /** `lost` is how many answers and logs the parts should have, and lack. */
   buildEnd(lost: number): Entry {
     const { outlines, record } = this;
     const ends = outlines.flatMap(({ end }) => end ?? []);
@@ -139,7 +135,8 @@ class Merger {
         notePassedOver(otherProblems, record.instances[instance]);
     const warnings = compact(
       ...new Set(ends.flatMap(({ warnings = [] }) => warnings)),
-      lost > 0 && `the parts lack the answer or the logs of ${counted(lost, "task")}; --resume runs those again`,
+      lost > 0 &&
+        `the parts lack ${counted(lost, "answer or log", "answers or logs")}; --resume runs those tasks again`,
     );
     const remotePrograms = ends.flatMap((end) => end.remotePrograms ?? []);
     const wallMs = Math.max(0, ...ends.map((end) => end.wallMs));
@@ -186,21 +183,29 @@ function requireOutsideParts(out: string, folders: string[]): void {
 }
 
 async function writeMerged(folder: string, merger: Merger): Promise<RunView> {
-  const { record, outlines, laterEntries } = merger;
+  const { record, outlines, laterEntries, sources } = merger;
   const { start, plan, request } = record;
   start.folder = realpathSync(folder);
   start.projectFile &&= relative(resolve(folder), resolve(plan.cwd, `${request.projectFile}`));
   keepPatch(folder, start.git && attempt(() => readFileSync(join(outlines[0].folder, PATCH_FILE))));
-  // Answers are written before their journal, as in any run.
-  const end = merger.buildEnd(await gatherTaskFiles(folder, record, (row) => merger.findSource(row)));
+  const gathering = gatherTaskFiles(folder, record, sources);
+  gathering.catch(() => {});
   const journal = new Journal(folder, [record]);
   try {
-    for (const entry of [...laterEntries, end]) journal.append(entry);
+    for (const entry of laterEntries) journal.append(entry);
+    const conclude = (lost: number): RunView => {
+      record.apply(merger.buildEnd(lost));
+      return writeReports(folder, record);
+    };
+    // The reports are written while the threads work, and again in the rare case that a file is lost.
+    const run = conclude(0);
+    const lost = await gathering;
+    // The journal ends last, so that it is newer than every answer, and unfinished if any step has failed.
+    journal.append(merger.buildEnd(lost));
+    return lost > 0 ? conclude(lost) : run;
   } finally {
     journal.close();
   }
-  record.apply(end);
-  return writeReports(folder, record);
 }
 
 export async function mergeFolders(given: string[], options: MergeRequest): Promise<RunView> {

@@ -1,13 +1,15 @@
 // Brings the parts' answers and logs into a merged run's folder. They are hard links where the disk allows that, since
 // copying a million small files takes minutes. No run writes such a file in place, so the folders stay independent.
 
-import { copyFile, link } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
-import { errorCode, tryTo } from "../../core/errors.ts";
-import { makeFolder } from "../../core/files.ts";
-import { range } from "../../core/lists.ts";
-import type { Result } from "../../core/result.ts";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { Worker } from "node:worker_threads";
+import { errorMessage, SolvepoolError } from "../../core/errors.ts";
+import { getOrAdd, sum } from "../../core/lists.ts";
+import { usableCores } from "../../core/machine.ts";
 import { LOG_STREAMS } from "../../engine/logs.ts";
+import { packageFile } from "../../engine/package-files.ts";
 import { oracleSpec } from "../../engine/protocol.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -20,61 +22,66 @@ export interface FileSource {
   oracle: string | undefined;
 }
 
-const AT_ONCE = 64;
+const FILES_AT_ONCE = 2000;
+/** More threads would only wait for the lock of the folder that they all write to. */
+const MOST_THREADS = 4;
 
-/** Returns whether the source exists. */
-async function linkOrCopy(from: string, to: string): Promise<boolean> {
-  try {
-    await link(from, to).catch((error) => (errorCode(error) === "EEXIST" ? undefined : copyFile(from, to)));
-    return true;
-  } catch (error) {
-    if (errorCode(error) === "ENOENT") return false;
-    return tryTo(`copy ${from} to ${to}`, () => {
-      throw error;
-    });
-  }
-}
-
-/** `findSource` gives the part that a row is from. Returns how many results have lost their answer or their logs. */
-export async function gatherTaskFiles(
-  folder: string,
-  record: RunRecord,
-  findSource: (row: number) => FileSource,
-): Promise<number> {
+/** Yields each file's path in its part, and its path in the merged run's folder. */
+function* listFiles(folder: string, record: RunRecord, sources: FileSource[]): Generator<[from: string, to: string]> {
   const { results, plan } = record;
   const target = record.taskFiles(resolve(folder));
   const oracle = oracleSpec(plan);
-  const sources = new Map<FileSource, TaskFiles>();
-  const folders = new Set<string>();
-  const bring = (from: TaskFiles, path: string, targetPath: string): Promise<boolean> => {
-    const to = target.fullPath(targetPath);
-    const parent = dirname(to);
-    if (!folders.has(parent)) tryTo(`create the folder ${parent}`, () => makeFolder(parent));
-    folders.add(parent);
-    return linkOrCopy(from.fullPath(path), to);
-  };
-  const bringAll = async (result: Result, source: FileSource): Promise<boolean> => {
-    if (!sources.has(source))
-      sources.set(source, new TaskFiles(plan.cwd, { runFolder: resolve(source.folder), root: source.root }));
-    const from = sources.get(source) as TaskFiles;
+  const namers = new Map<FileSource, TaskFiles>();
+  for (const [row, source] of sources.entries()) {
+    const result = results.read(row);
+    if (result.instance < 0) continue;
+    const part = getOrAdd(
+      namers,
+      source,
+      () => new TaskFiles(plan.cwd, { runFolder: resolve(source.folder), root: source.root }),
+    );
+    const pair = (from: string, to: string): [string, string] => [part.fullPath(from), target.fullPath(to)];
     const task = record.taskName(result);
     const own = { ...task, solver: source.labels[result.variant] };
+    if (result.answered) yield pair(part.answerPath(own), target.answerPath(task));
     if (oracle && source.oracle && result.notes?.oracleKept)
-      await bring(
-        from,
-        from.oraclePath(task.instance, { fingerprint: source.oracle }),
+      yield pair(
+        part.oraclePath(task.instance, { fingerprint: source.oracle }),
         target.oraclePath(task.instance, oracle),
       );
-    const hasAnswer = !result.answered || (await bring(from, from.answerPath(own), target.answerPath(task)));
-    if (!result.notes?.logged) return hasAnswer;
-    const logs = LOG_STREAMS.map((stream) => bring(from, from.logPath(own, stream), target.logPath(task, stream)));
-    return (await Promise.all(logs)).includes(true) && hasAnswer;
+    if (!result.notes?.logged) continue;
+    const [stderr, stdout] = LOG_STREAMS.map((stream) => pair(part.logPath(own, stream), target.logPath(task, stream)));
+    // Most tasks have only the first of the two logs. A task that has neither counts as lacking one.
+    const hasStdout = existsSync(stdout[0]);
+    if (hasStdout) yield stdout;
+    if (!hasStdout || existsSync(stderr[0])) yield stderr;
+  }
+}
+
+/**
+ * Threads do the work, so the caller may go on until it needs the outcome: how many files the parts have lost. `sources`
+ * has the part that each row of the record is from.
+ */
+export async function gatherTaskFiles(folder: string, record: RunRecord, sources: FileSource[]): Promise<number> {
+  const threads = Math.min(usableCores(), MOST_THREADS);
+  const workers: Worker[] = [];
+  let batch: string[] = [];
+  let sent = 0;
+  const send = (): void => {
+    // The parent's Node flags, such as --input-type, may be illegal in a thread.
+    workers[sent % threads] ??= new Worker(packageFile("dist/link-thread.js"), { execArgv: [] });
+    workers[sent++ % threads].postMessage(batch.join("\0"));
+    batch = [];
   };
-  let lost = 0;
-  const rows = results.sortedRows.values();
-  const work = async (): Promise<void> => {
-    for (const row of rows) if (!(await bringAll(results.read(row), findSource(row)))) lost++;
-  };
-  await Promise.all(range(AT_ONCE).map(work));
-  return lost;
+  for (const pair of listFiles(folder, record, sources)) if (batch.push(...pair) >= 2 * FILES_AT_ONCE) send();
+  if (batch.length > 0) send();
+  for (const worker of workers) worker.postMessage(undefined);
+  const outcomes = workers.map(async (worker) => (await once(worker, "message"))[0] as number);
+  try {
+    return sum(await Promise.all(outcomes));
+  } catch (error) {
+    throw new SolvepoolError(errorMessage(error));
+  } finally {
+    await Promise.all(workers.map((worker) => worker.terminate()));
+  }
 }
