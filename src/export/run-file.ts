@@ -95,7 +95,7 @@ export function runFile(record: RunRecord): string {
     earlierCommandLines: start.earlierCommandLines,
     note: record.request.note,
     cwd: plan.cwd,
-    git: start.git,
+    git: start.git && { commit: start.git.commit, dirty: start.git.dirty },
     versions: { solvepool: start.version, node: start.machine.node },
     machine: start.machine,
     workers: end?.workers ?? [],

@@ -1,9 +1,10 @@
 // It has no tag, and runs alone: beside other tests, its solvers would be starved, and it would print other conclusions.
 import { mkdirSync, symlinkSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { ROOT } from "../support/paths.ts";
 import { freePort } from "../support/redis.ts";
 import { needs, Sandbox, SYSTEM_PYTHON } from "../support/sandbox.ts";
+import { SLURM_PROGRAMS, startSlurm } from "../support/slurm.ts";
 import { blocksIn, followGuide, followTutorial, lessConclusions, TOOL } from "../support/tutorial.ts";
 
 const SLOW = { timeout: 300_000 };
@@ -51,11 +52,23 @@ test.for([
   },
 );
 
-test("distributed.md works as it stands", SLOW, async (context) => {
+test("distributed.md works as it stands, with Slurm and with shards", SLOW, async (context) => {
+  needs(context, ...SLURM_PROGRAMS);
+  const { box, env } = newReader();
+  const slurm = await startSlurm();
+  onTestFinished(slurm.close);
+  expect(followGuide("docs/distributed.md#A Slurm cluster#Shards", box.path("project"), { ...env, ...slurm.env })).toBe(
+    2,
+  );
+});
+
+test("distributed.md works as it stands, with Redis", SLOW, async (context) => {
   needs(context, "redis-server");
   const { box, env } = newReader();
   const texts = (wanted: string) =>
-    blocksIn("docs/distributed.md").flatMap(({ language, text }) => (language === wanted ? text : []));
+    blocksIn("docs/distributed.md#Workers and Redis").flatMap(({ language, text }) =>
+      language === wanted ? text : [],
+    );
   const script = texts("sh")
     .join("")
     .replaceAll("6390", `${await freePort()}`);

@@ -46,7 +46,7 @@ const CASES = [
     "AC WA",
   ],
   ["--cmd cat", "run gz --no-decompress --include *.in.gz --answers {dir}/{stem}.tim.gz", "WA"],
-  ["--cmd cat --checker testlib:./differs", "run bare --include *.dat --no-reference", "AC"],
+  ["--cmd cat --checker testlib:./differs", "run bare --include *.dat --no-reference --shard 2/3", "AC"],
   ["--cmd ./patient", "run d --timeout 500ms --grace 5s --no-answers --exclude 6.in", "AC"],
   ["--cmd ./hungry", "run d bare/big.in --memory 64MB --output-limit 1MB --input-limit 1KB", "AC INVALID MLE OLE"],
   [
@@ -154,7 +154,7 @@ test("those cases use every flag that says what is to be done", () => {
   const work = Object.values(OPTIONS).filter(
     ({ help, scope }) => ("run" in help || "bench" in help) && !["invocation", "display"].includes(scope),
   );
-  // Workers refuse the first five, and --repeat takes the place of the last.
+  // --repeat takes the place of --time, and workers refuse the others.
   expect(work.map(flagName).filter((flag) => !used.includes(flag))).toEqual([
     "--against",
     "--commits",
@@ -162,5 +162,7 @@ test("those cases use every flag that says what is to be done", () => {
     "--profile",
     "--measure",
     "--time",
+    "--slurm",
+    "--sbatch",
   ]);
 });

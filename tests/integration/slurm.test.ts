@@ -338,3 +338,36 @@ console.log(ok, counts.size > 2, results.length);`,
   });
   expect((await box.spawn([process.execPath, "main.mjs"], { env }).done).stdout).toBe("true true 6\n");
 });
+
+test("a shard goes on on another machine, whose system files differ, and each result keeps its host", async (context) => {
+  needs(context, "cc");
+  if (spawnSync("unshare", ["--uts", "true"]).status !== 0) needs(context, "the-right-to-name-a-host");
+  const box = new Sandbox({ ...echoTests(4), "project/s.sh": "cat ../usr/lib/version >&2; cat" });
+  const runOn = async (host: string, ...flags: string[]) => {
+    box.write({ "usr/lib/version": host });
+    const words = [
+      process.execPath,
+      CLI,
+      "run",
+      box.path("d"),
+      "--cmd",
+      "sh s.sh",
+      "--resume",
+      "--out",
+      "part",
+      "--json",
+      ...flags,
+    ];
+    const { stdout } = await box.spawn(
+      ["unshare", "--uts", "sh", "-c", `hostname ${host}; exec "$@"`, "sh", ...words],
+      { cwd: "project" },
+    ).done;
+    return JSON.parse(stdout).resumed;
+  };
+  await runOn("first", "--shard", "1/1", "--exclude", "4.in");
+  expect(await runOn("second", "--shard", "1/1")).toEqual({ reused: 3, redone: {} });
+  await box.cli("merge project/part --out all");
+  expect(box.csv("all/results.csv").map(({ host }) => host)).toEqual(["first", "first", "first", "second"]);
+  box.write({ "project/s.sh": "cat" });
+  expect((await runOn("third", "--shard", "1/1")).reused).toBe(0);
+});

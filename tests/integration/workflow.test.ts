@@ -1,4 +1,5 @@
 /** @module-tag integration */
+import { cpSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { echoTests, needs, Sandbox } from "../support/sandbox.ts";
@@ -40,4 +41,53 @@ test("the workflow of changes.md passes a faster solver, and fails a wrong one a
     failing(/Regression: .\/solver no longer solves 1 task\./),
     failing(/Regression: .\/solver takes \S+ as long/),
   ]);
+});
+
+/** Each job has a checkout and a cache of its own. `lost` is a shard whose artefact never arrives. */
+async function runMatrix({ seconds, lost }: { seconds: number; lost?: number }) {
+  const workflow = blocksIn("docs/distributed.md").find(({ language }) => language === "yaml");
+  const { shard, merge } = parse(workflow.text.replace("--time 20s", "--time 4s")).jobs;
+  const box = new Sandbox({ ...echoTests(6), Makefile: "solver: solver.sh\n\tinstall solver.sh solver\n" });
+  box.write({ "package.json": '{ "devDependencies": { "solvepool": "file:tool" } }' }).write(TOOL, 0o755);
+  await box.shell("mv d tests; npm install --offline --package-lock-only");
+  for (const pause of [0.05, seconds]) box.commit({ "solver.sh": `#!/bin/sh\nsleep ${pause}; cat` });
+  const runJob = async ({ steps }, cwd: string, index?: number) => {
+    const env = {
+      GITHUB_STEP_SUMMARY: box.path("summary"),
+      npm_config_offline: "true",
+      XDG_CACHE_HOME: box.path(`${cwd}-cache`),
+    };
+    const fill = (text: string) => text.replaceAll(/\$\{\{ matrix.shard }}/g, `${index}`);
+    const codes = [];
+    for (const { run, uses = "", with: given = {} } of steps) {
+      if (uses.includes("checkout"))
+        box.git("clone", "--quiet", `--depth=${given["fetch-depth"] ?? 1}`, `file://${box.root}`, cwd);
+      if (uses.includes("upload") && index !== lost)
+        cpSync(box.path(`${cwd}/${given.path}`), box.path(`out-store/${fill(given.name)}`), { recursive: true });
+      if (uses.includes("download"))
+        cpSync(box.path("out-store"), box.path(`${cwd}/${given.path}`), { recursive: true });
+      if (run) codes.push((await box.spawn(["bash", "-ec", fill(run)], { cwd, env }).done).code);
+    }
+    return codes;
+  };
+  const shards = await Promise.all(shard.strategy.matrix.shard.map((index) => runJob(shard, `out-${index}`, index)));
+  return { shards: shards.flat().join(""), merge: await runJob(merge, "out-merge"), summary: box.read("summary") };
+}
+
+test.for([
+  { seconds: 0.01, code: 0, summary: /The gate passes\./ },
+  { seconds: 0.15, code: 1, summary: /Regression: .\/solver takes \S+ as long/ },
+  {
+    seconds: 0.01,
+    lost: 2,
+    code: 2,
+    summary: /The gate does not pass.*Shard 2\/3 is missing|Shard 2\/3 is missing.*The gate does not pass/s,
+  },
+])("the matrix of distributed.md exits with $code", async ({ code, summary, ...change }, context) => {
+  needs(context, "git", "make");
+  expect(await runMatrix(change)).toEqual({
+    shards: "000000",
+    merge: [0, code, 0],
+    summary: expect.stringMatching(summary),
+  });
 });

@@ -5,7 +5,7 @@ import type { Backend } from "../../src/backends/backend.ts";
 import { range } from "../../src/core/lists.ts";
 import { packResults } from "../../src/core/result-columns.ts";
 import { Driver, oneByOne, type Work } from "../../src/schedule/driver.ts";
-import { NOTHING } from "../support/runs.ts";
+import { NOTHING, scripted } from "../support/runs.ts";
 
 /** A backend whose items take `itemMs` each by its own account, and which does at most `mostDone` of a chunk. */
 function paced({ capacity = 2, itemMs = 1, mostDone = Number.POSITIVE_INFINITY, starves = [] as number[] } = {}) {
@@ -158,3 +158,19 @@ test("a failure of the backend, of the schedule or of whoever takes the replies 
   await expect(feed(backend, 5, { take: fail })).rejects.toThrow("full");
   await expect(feed(backend, 5, { next: fail })).rejects.toThrow("full");
 });
+
+test.for([undefined, "unqueued"])(
+  "in a job, a failure that comes just before the signal does not count (%s)",
+  async (pace) => {
+    const takenBefore = async (signalMs: number) => {
+      let taken = 0;
+      const driver = new Driver(
+        scripted(() => ({ verdict: "RTE" })),
+        { signal: AbortSignal.timeout(signalMs), isInJob: true },
+      );
+      await driver.run({ settings: {}, variants: [{}], pace, next: oneByOne([{ instance: 0 }]), take: () => taken++ });
+      return taken;
+    };
+    expect([await takenBefore(20), await takenBefore(60_000)]).toEqual([0, 1]);
+  },
+);

@@ -9,8 +9,16 @@ import { join } from "node:path";
 import { GIT_AUTHOR } from "./git.ts";
 import { CLI, ROOT } from "./paths.ts";
 
+/** `page#One#Other` takes only the sections with those headings. */
 export function blocksIn(page: string): { language: string; text: string }[] {
-  const blocks = readFileSync(join(ROOT, page), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
+  const [file, ...headings] = page.split("#");
+  const sections = readFileSync(join(ROOT, file), "utf8").split(/^(?=## )/m);
+  const isWanted = (section: string) =>
+    headings.length === 0 || headings.some((name) => section.startsWith(`## ${name}\n`));
+  const blocks = sections
+    .filter(isWanted)
+    .join("")
+    .matchAll(/^```(\w+)\n(.*?)^```/gms);
   return [...blocks].map(([, language, text]) => ({ language, text }));
 }
 

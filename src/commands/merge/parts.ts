@@ -50,7 +50,7 @@ function readMergeable(folder: string, withResults: boolean): RunRecord {
 
 export class PartReader {
   /** Where the merged run has its files, and how the first part named its instances. */
-  private home: { project: string; root: string; paths: string; isAbsolute: boolean } | undefined;
+  private home: { project: string; cwd: string; root: string; paths: string; isAbsolute: boolean } | undefined;
 
   read(folder: string, withResults: boolean): Part {
     const record = readMergeable(folder, withResults);
@@ -59,16 +59,23 @@ export class PartReader {
     moveRecord(record, [plan.project, this.home?.project ?? chooseProject(record)]);
     const shard = start.shard ?? { index: 1, count: 1, total: record.instanceCount, root: findRoot(record) };
     const paths = `${start.request.paths}`;
-    this.home ??= { project: plan.project, root: shard.root, paths, isAbsolute: isAbsolute(instances[0] ?? "") };
+    this.home ??= {
+      project: plan.project,
+      cwd: plan.cwd,
+      root: shard.root,
+      paths,
+      isAbsolute: isAbsolute(instances[0] ?? ""),
+    };
     const { home } = this;
     const naming = { labels, oracle: oracleSpec(plan)?.fingerprint, root: relative(shard.root, start.answersRoot) };
     // The instances may lie outside the project, in another folder on each machine.
-    if (shard.root !== home.root || paths !== home.paths) {
+    if (shard.root !== home.root || plan.cwd !== home.cwd || paths !== home.paths) {
       const { cwd } = plan;
       instances.forEach((path, instance) => {
         const moved = resolve(home.root, relative(shard.root, resolve(cwd, path)));
-        instances[instance] = home.isAbsolute ? moved : relative(cwd, moved);
+        instances[instance] = home.isAbsolute ? moved : relative(home.cwd, moved);
       });
+      plan.cwd = home.cwd;
     }
     return { folder, record, shard, naming };
   }

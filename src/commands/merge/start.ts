@@ -73,7 +73,12 @@ export function mergeStarts(
     startedAt: new Date().toISOString(),
     readFrom: Math.min(...starts.map(({ readFrom = 0 }) => readFrom)),
     earlierCommandLines: distinct(starts.map(({ commandLine }) => commandLine)).filter(({ length }) => length > 0),
-    request: { ...asWhole(first.request), ...(variants && { solvers: describeSolvers(variants) }) },
+    request: {
+      ...asWhole(first.request),
+      ...(variants && { solvers: describeSolvers(variants) }),
+      // A bare `--resume` reads the batch file again, and must then override that file's shard.
+      ...(first.settled?.shard && !first.request.shard && { shard: "1/1" }),
+    },
     settled: first.settled && asWhole(first.settled),
     plan: { ...first.plan, params: params.length > 0 ? params : undefined },
     instances,

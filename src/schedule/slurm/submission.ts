@@ -33,6 +33,7 @@ import { PartJoiner } from "../../journal/join.ts";
 import { writeAtomically } from "../../journal/output-files.ts";
 import { Journal } from "../../journal/write.ts";
 import { countedVariables } from "../../plan/environment.ts";
+import { findProgram } from "../../plan/programs.ts";
 import { describeReadPath } from "../../plan/read-set.ts";
 import { describeSet, requireEnoughInstances } from "../../plan/shard.ts";
 import { listSharedBuilds } from "../../plan/shared-builds.ts";
@@ -55,9 +56,9 @@ const NOT_FOR_JOBS = ["slurm", "sbatch", "note", "export", "feature", "features"
 
 const scriptMark = (runFolder: string): string => `job-${digest(resolveLinks(resolve(runFolder)))}`;
 
-/** The jobs that Slurm still has for this run folder. */
+/** The jobs that Slurm still has for this run folder. A copy of the folder on a machine without Slurm has none. */
 export const listLiveJobs = async (runFolder: string): Promise<Job[]> =>
-  (await listJobs(scriptMark(runFolder))).filter((job) => !hasEnded(job));
+  findProgram("squeue", ".") ? (await listJobs(scriptMark(runFolder))).filter((job) => !hasEnded(job)) : [];
 
 /** Throws if jobs are left that would write into the folder. One that is completing writes no more. */
 export function requireNoJobs(runFolder: string, live: Job[]): void {
@@ -168,10 +169,12 @@ export class Submission {
       listJobs: listOwnJobs,
       inspect: () => this.requireNoSharedScratch(runFolder),
     });
-    const live = (await listOwnJobs()).filter((job) => !hasEnded(job));
     let isJoined = false;
     try {
-      await follower.follow(shards, live);
+      await follower.follow(
+        shards,
+        (await listOwnJobs()).filter((job) => !hasEnded(job)),
+      );
       // A closed terminal or a plain `kill` ends only this process.
       if (/^SIG(?!INT)/.test(`${driver.signal?.reason}`)) onNotice?.("the jobs go on");
       else if (driver.signal?.aborted) await follower.cancel();
