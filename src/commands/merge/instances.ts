@@ -1,13 +1,13 @@
 // The set of instances that the parts of a merged run were cut from: whether it is the same for all, how the merged run
 // numbers it, and which shards of it are lacking.
 
-import { partsDifferError } from "../../analysis/parts.ts";
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range } from "../../core/lists.ts";
 import type { Result } from "../../core/result.ts";
 import { compact, counted, formatThousands, listedBriefly } from "../../core/words.ts";
 import { baseSolverLabel } from "../../engine/protocol.ts";
 import { describeShards } from "../../journal/job-journals.ts";
+import { partsDifferError } from "../../plan/part-checker.ts";
 import { digestNames, sampledPlaces } from "../../plan/shard.ts";
 import { placeInSet } from "../../record/entries.ts";
 import type { Part } from "./parts.ts";

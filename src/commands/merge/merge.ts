@@ -5,7 +5,6 @@
 
 import { readFileSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { PartChecker } from "../../analysis/parts.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { resolveLinks } from "../../core/files.ts";
 import { range } from "../../core/lists.ts";
@@ -21,6 +20,7 @@ import { ScratchFiles } from "../../journal/job-journals.ts";
 import { PartJoiner } from "../../journal/join.ts";
 import { Journal } from "../../journal/write.ts";
 import { notePassedOver } from "../../plan/discover/discover.ts";
+import { PartChecker } from "../../plan/part-checker.ts";
 import { findProjectFile } from "../../plan/project-file.ts";
 import { type Entry, placeInSet, type RunEnd, type RunStart } from "../../record/entries.ts";
 import { RunRecord } from "../../record/record.ts";
