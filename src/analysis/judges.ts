@@ -1,7 +1,7 @@
 // Tells whether runs were judged by the same checker and rules. If they were not, their scores cannot be compared.
-import { relative, resolve } from "node:path";
+import { relative } from "node:path";
 import { isUsersFile, originalPath } from "../core/paths.ts";
-import type { Command, Fingerprinted } from "../engine/protocol.ts";
+import { namedPaths } from "../engine/protocol.ts";
 import { MISSING_STATE, sha256FromState, WHOLE_TREE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
 
@@ -14,11 +14,6 @@ export interface Judge {
    * Two runs of the same judge may have read different files, so only the files that both have are compared.
    */
   files: Map<string, string>;
-}
-
-/** The paths that a part's command may name. */
-function namedPaths({ source, command }: Fingerprinted & { command?: Command }): string[] {
-  return [source ?? [], command?.words.slice(1).map((word) => resolve(command.cwd, word)) ?? []].flat();
 }
 
 export function describeJudge(record: RunRecord): Judge {

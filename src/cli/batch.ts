@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { maskPassword } from "../backends/redis/url.ts";
 import type { BatchOptions } from "../commands/batch.ts";
-import { SolvepoolError, WrongSideError } from "../core/errors.ts";
+import { SolvepoolError, UnresumableError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
 import { compact, solvepoolCommand } from "../core/words.ts";
 import { EXIT, exitIfFailsAfterInterrupt, handleInterrupts, printError, printResult } from "./console.ts";
@@ -75,7 +75,7 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
     if (report.ok) process.exitCode = EXIT.success;
     else process.exitCode = report.finished ? EXIT.faultFound : EXIT.interrupted;
   } catch (error) {
-    if (error instanceof PartialRunError && !(error.cause instanceof WrongSideError))
+    if (error instanceof PartialRunError && !(error.cause instanceof UnresumableError))
       error.message += `\nWhat was finished is kept; ${resumeHint(command, error.folder, flags.redis)}`;
     throw error;
   }

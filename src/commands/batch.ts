@@ -11,7 +11,7 @@ import { taskDescriber } from "../analysis/task-results.ts";
 import type { Backend } from "../backends/backend.ts";
 import { jobsWithCores, openPool, openRedis, requireJobs } from "../backends/open.ts";
 import { maskPassword } from "../backends/redis/url.ts";
-import { attempt, NothingRanError, SolvepoolError } from "../core/errors.ts";
+import { attempt, EarlierJobsEnded, NothingRanError, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { usableCores } from "../core/machine.ts";
 import { type CommandOptions, optionDefault, overrideRequest, pickWorkOptions, type Request } from "../core/options.ts";
@@ -26,7 +26,7 @@ import { JOURNAL_FILE, RUN_FILE } from "../journal/format.ts";
 import { writeAtomically } from "../journal/output-files.ts";
 import { relocateRecord } from "../journal/project.ts";
 import { readLastInvocation } from "../journal/read.ts";
-import { readGitState } from "../plan/git-state.ts";
+import { readGitState, withChanges } from "../plan/git-state.ts";
 import { findProjectFile, PROJECT_FILE, reportsFolder } from "../plan/project-file.ts";
 import { FileChanged, type RestartHint } from "../plan/read-set.ts";
 import { mayBeBatchFile, prepareWorkload, type Workload } from "../plan/workload.ts";
@@ -77,6 +77,11 @@ function findInvocationToResume(command: string, options: BatchOptions): RunReco
   if (last instanceof RunRecord) {
     if (last.start.command !== command)
       throw new SolvepoolError(`${out} was made by ${last.start.command}; resume it with that command`);
+    const held = last.request.shard;
+    if (options.shard !== undefined && options.shard !== held && options.shard !== "1/1")
+      throw new SolvepoolError(
+        `${out} holds ${held ? `shard ${held}` : "a whole run"}; give shard ${options.shard} another --out`,
+      );
     relocateRecord(last, out, Boolean(paths?.length));
     return last;
   }
@@ -246,11 +251,11 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
   if (redis !== undefined && options.cores !== undefined)
     throw new SolvepoolError("with --redis, give --cores to each worker");
   const reports = request.projectFile && reportsFolder(request.projectFile);
-  const gitState = readGitState(request.cwd, reports, (request.shard ?? request.slurm) !== undefined);
+  const gitState = readGitState(request.cwd, reports);
   const saving = options.save ? await import("./save-setting.ts") : undefined;
   const { out, cores, assumeSame } = options;
   const hasJobs = out !== undefined && last?.start.submission !== undefined && !last.finished;
-  const liveJobs = hasJobs ? await (await loadSlurm()).listLiveJobs(out) : [];
+  const liveJobs = hasJobs ? await (await loadSlurm()).listWorkingJobs(out, last) : [];
   // The pool opens before planning, so that its threads start up while the instances are being found.
   let backend = redis === undefined ? await openPool(request.slurm ? 1 : usefulThreads(request, jobs)) : undefined;
   let workload: Workload | undefined;
@@ -293,6 +298,7 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
             assumeSame,
             out,
             last,
+            hasWorkingJobs: liveJobs.length > 0,
             onNotice,
           });
     options.onPlanned?.(workload);
@@ -313,7 +319,7 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
       jobs: localJobs,
       areJobsGiven,
       request,
-      git,
+      git: await withChanges(git, workload.request),
       failuresFirst: options.failuresFirst,
       namesInstances: Boolean(options.paths?.length),
       lessons: restartHints,
@@ -338,8 +344,8 @@ export const executeBatch = (schedule: Schedule, given: BatchOptions): Promise<R
   withRestarts(given, (options, restartHints) => attemptBatch(schedule, options, restartHints));
 
 /**
- * Makes an attempt at a run. If a file changes meanwhile, the run starts again as `--resume` would, so that all its results come
- * from one version of the file. It also starts again, without the observer, if a program cannot be observed.
+ * Makes an attempt at a run. If a file changes meanwhile, the run starts again as `--resume` would, so that all its
+ * results come from one version of the file. It also starts again, without the observer, if a program cannot be observed.
  */
 export async function withRestarts<Outcome>(
   given: BatchOptions,
@@ -357,6 +363,7 @@ export async function withRestarts<Outcome>(
       return await attemptRun({ ...options, onPlanned }, restartHints);
     } catch (error) {
       const cause = error instanceof PartialRunError ? error.cause : error;
+      if (cause instanceof EarlierJobsEnded) continue;
       if (!(cause instanceof FileChanged || cause instanceof CannotObserveError) || given.signal?.aborted) throw error;
       if (restarts === MAX_RESTARTS) {
         (error as Error).message +=

@@ -10,8 +10,7 @@ import { formatSize, MIB } from "../core/units.ts";
 import { FolderInUseError, lockFolder } from "../journal/lock.ts";
 import { writeAtomically } from "../journal/output-files.ts";
 import { countOnlyVariables } from "../plan/environment.ts";
-import { readGitState } from "../plan/git-state.ts";
-import { reportsFolder } from "../plan/project-file.ts";
+import { readGitState, withChanges } from "../plan/git-state.ts";
 import type { RestartHint } from "../plan/read-set.ts";
 import { takeSharedBuilds } from "../plan/shared-builds.ts";
 import { prepareWorkload } from "../plan/workload.ts";
@@ -54,10 +53,12 @@ function countFittingTasks({ taskBytes, cores = 1 }: JobOrder): number {
   const byMemory = Math.floor((allocatedBytes() - OWN_MEMORY.base) / each);
   if (byMemory < 1)
     throw new Refusal(
-      `a job has ${formatSize(allocatedBytes())} of memory, which is too little for solvepool and a task of ${formatSize(taskBytes)}; lower --memory, or put --mem ${Math.ceil((each + OWN_MEMORY.base) / MIB)}M in --sbatch`,
+      `a job has ${formatSize(allocatedBytes())} of memory, which is too little for solvepool and a task of ${formatSize(taskBytes)}; lower --memory, or put --mem ${Math.ceil((each + OWN_MEMORY.base) / MIB)}M in --sbatch, and add --resume`,
     );
   if (cores > allocatedCores())
-    throw new Refusal(`a job has fewer processors than the ${cores} of --cores; put -c ${cores} in --sbatch`);
+    throw new Refusal(
+      `a job has fewer processors than the ${cores} of --cores; put -c ${cores} in --sbatch, and add --resume`,
+    );
   return Math.min(byMemory, Math.floor(allocatedCores() / cores));
 }
 
@@ -126,7 +127,7 @@ export class SlurmJob {
   ): Promise<void> {
     const startedAt = new Date();
     const request = { ...order.request, shard: `${this.shard}/${order.shards}` };
-    const gitState = readGitState(request.cwd, request.projectFile && reportsFolder(request.projectFile), true);
+    const gitState = readGitState(request.cwd);
     const workload = await prepareWorkload(request, {
       command: order.command,
       assumeSame: order.assumeSame,
@@ -138,7 +139,7 @@ export class SlurmJob {
     const jobs = areJobsGiven ? wanted : safeJobs(workload, wanted, this.onNotice);
     const pool = await openPool(jobs);
     try {
-      const { git } = await gitState;
+      const git = await withChanges((await gitState).git, request);
       const journalFolder = jobFolder(this.submission, this.shard);
       const invocation = {
         commandLine: [],

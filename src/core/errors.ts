@@ -21,8 +21,14 @@ export class BuildError extends SolvepoolError {
   files: [path: string, state: string][] = [];
 }
 
-/** A side of a comparison cannot be shown to run the code of its revision. Resuming would only fail in the same way. */
-export class WrongSideError extends SolvepoolError {}
+/** Resuming the run as it is would only fail in the same way. */
+export class UnresumableError extends SolvepoolError {}
+
+/** A side of a comparison cannot be shown to run the code of its revision. */
+export class WrongSideError extends UnresumableError {}
+
+/** The jobs that an earlier command had submitted have ended. The run starts again, to see if their results still hold. */
+export class EarlierJobsEnded extends SolvepoolError {}
 
 /** A new run has stopped before any task could run, so its folder keeps no journal. */
 export class NothingRanError extends SolvepoolError {}

@@ -1,7 +1,10 @@
 // The plan of a run, as a coordinator tells it to the places where chunks run. All of it is plain data.
 
+import { dirname, resolve } from "node:path";
+import { isSystemProgram } from "../core/files.ts";
 import { range } from "../core/lists.ts";
 import type { Limits, ProgramSettings, SolverChoice, TokenOptions } from "../core/options.ts";
+import { isUsersFile } from "../core/paths.ts";
 import type { Direction } from "../core/verdict.ts";
 import type { BuiltinId } from "../problems/index.ts";
 import { CHECKER_PROTOCOLS, type CheckerProtocolName } from "./checkers/protocols.ts";
@@ -333,6 +336,26 @@ export function takesProblem(solver: SolverSpec, problem: string): boolean {
 export function partEntryFile(part: object): string | undefined {
   const { command, path } = part as { command?: Command; path?: string };
   return command?.words[0] ?? path;
+}
+
+/** The paths that a part's command may name. */
+export function namedPaths({ source, command }: Fingerprinted & { command?: Command }): string[] {
+  return [source ?? [], command?.words.slice(1).map((word) => resolve(command.cwd, word)) ?? []].flat();
+}
+
+/**
+ * Returns a test for whether a file that the part has read is its code or its data, which must be the same on every
+ * machine. Those are the user's files, and wherever they lie, the files that its command names and their neighbours.
+ */
+export function ownFilePredicate(
+  project: string,
+  part: Fingerprinted & { command?: Command },
+): (path: string) => boolean {
+  const named = namedPaths(part);
+  const folders = named.flatMap((path) =>
+    isSystemProgram(path) || path === part.command?.words[0] ? [] : dirname(path),
+  );
+  return (path) => isUsersFile(project, path) || named.includes(path) || folders.includes(dirname(path));
 }
 
 const SCRIPT_RUNNER = /\/((ba|da|k|z)?sh|[gm]?awk|env|Rscript|lua\w*|dotnet|mono)$/;

@@ -1,9 +1,14 @@
 // The commit that a run is made at, and the changes on top of it. With 33,000 files, `git status` adds about 40 ms to a short run.
 import { execFile } from "node:child_process";
-import { digest } from "../core/digest.ts";
+import { join } from "node:path";
+import { digest, digestFile } from "../core/digest.ts";
+import { attempt } from "../core/errors.ts";
 import { findUpwards } from "../core/files.ts";
+import { hasRevisions, type Request } from "../core/options.ts";
 import { formatSize, MIB } from "../core/units.ts";
 import type { GitState } from "../record/entries.ts";
+import { isSource } from "./discover/names.ts";
+import { reportsFolder } from "./project-file.ts";
 
 /**
  * The environment for git. A git hook has the first three set, which would lead git to the user's index from any
@@ -50,7 +55,7 @@ function askGit(
 /** The folder of runs is left out, since where it is tracked, each patch would hold the earlier ones. */
 const allBut = (reports: string | undefined): string[] => (reports ? ["--", ":/", `:(exclude,literal)${reports}`] : []);
 
-async function readPatch(commit: string, cwd: string, reports?: string): Promise<{ patch?: Buffer; warning?: string }> {
+async function readPatch(commit: string, cwd: string, reports: string): Promise<{ patch?: Buffer; warning?: string }> {
   const words = [...DIFF, commit, ...allBut(reports)];
   const { error, stdout, complaint } = await askGit(words, cwd, LARGEST_PATCH);
   if (error)
@@ -68,17 +73,32 @@ async function readPatch(commit: string, cwd: string, reports?: string): Promise
 export async function readGitState(
   cwd: string,
   reports?: string,
-  isShard = false,
 ): Promise<{ git?: GitState; patch?: Buffer; warning?: string }> {
   if (!findUpwards(".git", cwd)) return {};
   // A long list of changes is cut short. Its start is enough, so the error is ignored.
-  const { stdout, complaint } = await askGit([...STATUS, ...allBut(reports)], cwd);
+  const { stdout, complaint } = await askGit([...STATUS, ...(reports ? allBut(reports) : [])], cwd);
   const status = `${stdout}`;
   const commit = /^# branch\.oid ([\da-f]+)$/m.exec(status)?.[1];
   if (commit === undefined)
     return status === "" && complaint !== "" ? { warning: `no commit is recorded, since git says: ${complaint}` } : {};
   const dirty = /^[12u] /m.test(status);
-  const kept = dirty && (reports || isShard) ? await readPatch(commit, cwd, reports) : {};
-  const changes = isShard && kept.patch ? digest(kept.patch) : undefined;
-  return { git: { commit, dirty, changes }, ...(reports && kept) };
+  return { git: { commit, dirty }, ...(dirty && reports && (await readPatch(commit, cwd, reports))) };
+}
+
+const BUILD_INPUT = /(\.(h(pp|h|xx)?|in[cl]|mk|cmake|toml)|[Mm]akefile|CMakeLists\.txt)$/;
+
+/** Adds `changes` for the shards of a run that builds revisions, which `merge` can compare only by their sources. */
+export async function withChanges(git: GitState | undefined, request: Request): Promise<GitState | undefined> {
+  const { cwd, shard, slurm, build, projectFile } = request;
+  if (!git || (shard ?? slurm) === undefined || !build || !hasRevisions(request)) return git;
+  const [diff, untracked] = await Promise.all(
+    [
+      [...DIFF, git.commit, ...allBut(reportsFolder(projectFile))],
+      ["ls-files", "-z", "--others", "--exclude-standard", ":/"],
+    ].map((words) => askGit(words, cwd, LARGEST_PATCH)),
+  );
+  if (diff.error || untracked.error) return git;
+  const sources = `${untracked.stdout}`.split("\0").filter((path) => isSource(path) || BUILD_INPUT.test(path));
+  const contents = sources.flatMap((path) => [path, attempt(() => digestFile(join(cwd, path))) ?? ""]);
+  return { ...git, changes: digest(diff.stdout, ...contents) };
 }

@@ -1,11 +1,11 @@
 // Tells whether runs can be parts of one run: whether they had the same settings and the same code.
 // The system's files may differ, since the parts may come from different machines.
 
-import { isAbsolute, relative } from "node:path";
+import { isAbsolute, relative, resolve } from "node:path";
 import { SolvepoolError } from "../core/errors.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { naturalOrder } from "../core/natural-order.ts";
-import { isUsersFile, isWithin, mentionsCopy, originalPath } from "../core/paths.ts";
+import { enclosingCopy, isWithin, mentionsCopy, originalPath } from "../core/paths.ts";
 import { formatDuration, formatSize } from "../core/units.ts";
 import { shortened } from "../core/words.ts";
 import {
@@ -15,12 +15,14 @@ import {
   type Fingerprinted,
   listSeeds,
   oracleSpec,
+  ownFilePredicate,
   partEntryFile,
   programDigest,
   type Revision,
 } from "../engine/protocol.ts";
-import { MISSING_STATE, sha256FromState } from "../record/file-table.ts";
+import { type FileVersion, MISSING_STATE, sha256FromState, WHOLE_TREE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
+import { digestTables } from "./shard.ts";
 
 /** What all parts must agree in, each with the words for it. */
 const SETTINGS: Record<string, (record: RunRecord) => unknown> = {
@@ -52,8 +54,7 @@ const SETTINGS: Record<string, (record: RunRecord) => unknown> = {
   "--fail-fast": ({ start }) => start.failFast,
   "--against": ({ request }) => request.against?.join(" "),
   "--commits": ({ request }) => request.commits,
-  "--best": ({ start }) => start.best !== undefined,
-  "their features": ({ start }) => start.features?.map(({ name }) => name).join(" "),
+  "--best": ({ start }) => start.best && `values with the digest ${(start.shard?.tables ?? digestTables(start)).best}`,
 };
 
 function describeValue(value: unknown): string {
@@ -68,6 +69,7 @@ export const partsDifferError = (first: string, second: string, difference: stri
 interface Code {
   part: string;
   spec: Fingerprinted & { revision?: Revision; command?: Command; settings?: object; patterns?: object };
+  hasBuild: boolean;
   /** If the code was made by `--build`: what it was built from, as far as git knows. */
   builtFrom: string | undefined;
 }
@@ -76,8 +78,14 @@ interface Code {
 const compilerFlags = ({ compiler = [] }: Fingerprinted): string =>
   compiler.filter((word) => !isAbsolute(word)).join(" ");
 
-/** A build may put its folder or the time into what it makes, so equal sources count as equal code. */
-const areBuiltAlike = (a: Code, b: Code): boolean => a.builtFrom !== undefined && a.builtFrom === b.builtFrom;
+/** Each part builds revisions in copies of its own, whose paths may get into a program. So equal sources are enough. */
+const areBuiltAlike = (a: Code, b: Code, path: string | undefined): boolean =>
+  a.builtFrom !== undefined && a.builtFrom === b.builtFrom && enclosingCopy(path) !== undefined;
+
+const BUILD_ADVICE =
+  "; if --build made it, give all parts one build, or make the build the same in every folder, as -ffile-prefix-map does";
+
+const isProgram = ([path, state]: FileVersion): boolean => state.endsWith("x") || /\.(jar|so|dylib|dll)$/.test(path);
 
 function findCodeDifference(a: Code, b: Code, project: string): string | undefined {
   const differ = (read: (spec: Code["spec"]) => unknown): boolean =>
@@ -86,6 +94,7 @@ function findCodeDifference(a: Code, b: Code, project: string): string | undefin
     [a, b].map(({ spec }) => describeValue(read(spec))).join(" against ");
   const fileName = (path = ""): string =>
     isWithin(project, originalPath(path)) ? relative(project, originalPath(path)) : path;
+  const advice = a.hasBuild ? BUILD_ADVICE : "";
   if (differ(({ revision }) => revision?.commit)) return `it is at ${both(({ revision }) => revision?.commit)}`;
   if (differ(compilerFlags)) return `it is compiled with ${both(compilerFlags)}`;
   const flags = (spec: Code["spec"]): unknown => [spec.settings, spec.patterns];
@@ -105,11 +114,11 @@ function findCodeDifference(a: Code, b: Code, project: string): string | undefin
     const hasPaths =
       asked.slice(1).some((word) => word !== source && word.includes(project)) ||
       Object.values(command?.env ?? {}).some(mentionsCopy);
-    if (!hasPaths && !areBuiltAlike(a, b)) return `${fileName(a.spec.source)} is not the same`;
+    if (!hasPaths && !areBuiltAlike(a, b, source)) return `${fileName(source)} is not the same${advice}`;
   }
   const [one, other] = [a, b].map(({ spec }) => programDigest(spec));
-  return one && other && one !== other && !areBuiltAlike(a, b)
-    ? `${fileName(partEntryFile(a.spec))} is not the same`
+  return one && other && one !== other && !areBuiltAlike(a, b, partEntryFile(a.spec))
+    ? `${fileName(partEntryFile(a.spec))} is not the same${advice}`
     : undefined;
 }
 
@@ -120,17 +129,28 @@ export class PartChecker {
   /** By reader and path: the first state that was seen, and the code that read it. */
   private readonly files = new Map<string, { state: string; code: Code }>();
 
-  /** Throws unless the part fits. Only a record with its results shows the files that the tasks read. */
-  add(name: string, record: RunRecord): void {
+  /** The files and folders that any part was given in `--assume-same`. */
+  private readonly assumed = new Set<string>();
+
+  /**
+   * Throws unless the part fits. Only a record with its results shows the files that the tasks read. `madeIn` is where
+   * the part's project was before it was moved.
+   */
+  add(name: string, record: RunRecord, madeIn = record.plan.project): void {
     this.checkSettings(name, record);
     const { plan, variants, request, start } = record;
-    const { commit, dirty, changes } = start.git ?? {};
-    const today = commit && (!dirty || changes) ? `${commit} ${changes}` : undefined;
+    for (const assumed of start.assumedSame ?? []) this.assumed.add(resolve(plan.cwd, assumed));
+    const today = start.git?.changes && `${start.git.commit} ${start.git.changes}`;
     const byReader = new Map<string, Code>();
     const check = (subject: string, key: string, spec: Code["spec"] | undefined): void => {
       if (!spec) return;
       const sources = spec.revision?.commit ?? today;
-      const code = { part: name, spec, builtFrom: request.build && sources && `${sources} ${request.build}` };
+      const code = {
+        part: name,
+        spec,
+        hasBuild: request.build !== undefined,
+        builtFrom: request.build && sources && `${sources} ${request.build}`,
+      };
       const known = getOrAdd(this.codes, key, () => code);
       const difference = findCodeDifference(known, code, plan.project);
       if (difference) throw partsDifferError(known.part, name, `${subject}: ${difference}`);
@@ -143,20 +163,37 @@ export class PartChecker {
     for (const { reader, solver, sets } of record.readSets()) {
       const subject = solver === undefined ? `their ${reader}` : `the code of ${solver}`;
       const code = byReader.get(subject);
-      if (code) this.checkFiles(subject, code, record, sets);
+      if (code) this.checkFiles(subject, code, record, sets, madeIn);
     }
   }
 
-  private checkFiles(subject: string, code: Code, { files, plan }: RunRecord, sets: Set<string>): void {
-    for (const [given, fullState] of files.inputsIn(sets)) {
-      const state = sha256FromState(fullState) ?? (fullState === MISSING_STATE ? fullState : undefined);
-      if (state === undefined || !(isUsersFile(plan.project, given) || given === code.spec.source)) continue;
-      const path = originalPath(given);
-      const known = getOrAdd(this.files, `${subject} ${path}`, () => ({ state, code }));
-      if (known.state === state || areBuiltAlike(known.code, code)) continue;
-      const file = isWithin(plan.project, path) ? relative(plan.project, path) : path;
-      const [first, second] = [known.code.part, code.part].sort(naturalOrder);
-      throw partsDifferError(first, second, `${subject}: ${file} is not the same`);
+  private checkFiles(subject: string, code: Code, { files, plan }: RunRecord, sets: Set<string>, madeIn: string): void {
+    const { project } = plan;
+    // A command's paths that leave the project start from where the part was made.
+    const { command } = code.spec;
+    const asMade = {
+      ...code.spec,
+      command: command && { ...command, cwd: resolve(madeIn, relative(project, originalPath(command.cwd))) },
+    };
+    const isOwn = ownFilePredicate(project, asMade);
+    // A file that the tasks write, such as a cache, is theirs to change.
+    const written = new Set([...files.outputs].map((number) => files.files[number]?.[0]));
+    const versions = files.inputsIn(sets);
+    const isUnobserved = versions.some(([path]) => path === WHOLE_TREE[0]);
+    for (const version of versions) {
+      const [path, state] = [originalPath(version[0]), sha256FromState(version[1]) ?? version[1]];
+      const isKnown = state === MISSING_STATE || sha256FromState(state) !== undefined;
+      if (!isKnown || !isOwn(version[0]) || written.has(version[0])) continue;
+      // A file outside the project may have the same path on every machine, or the same place beside the project.
+      const names = isWithin(project, path) ? [relative(project, path)] : [path, relative(madeIn, path)];
+      for (const name of names) {
+        const known = getOrAdd(this.files, `${subject} ${name}`, () => ({ state, code }));
+        const isBuilt = isProgram(version) && areBuiltAlike(known.code, code, version[0]);
+        if (known.state === state || isBuilt || [...this.assumed].some((assumed) => isWithin(assumed, path))) continue;
+        const [first, second] = [known.code.part, code.part].sort(naturalOrder);
+        const advice = isUnobserved ? "; if it is no input, --resume with --assume-same and its name" : "";
+        throw partsDifferError(first, second, `${subject}: ${name} is not the same${advice}`);
+      }
     }
   }
 

@@ -22,14 +22,21 @@ interface ByInstance {
   features: Feature[] | undefined;
 }
 
+export type SetDescription = Pick<Shard, "total" | "root" | "names" | "sample">;
+
 /** The places in the whole set that a shard's `sample` is taken from. */
 export const sampledPlaces = (total: number): number[] => evenlySpacedIndexes(total, SAMPLED.instances);
 
 export const digestNames = (instances: string[], cwd: string, root: string): string =>
   digest(instances.map((path) => relative(root, resolve(cwd, path))).join("\0"));
 
+export const digestTables = ({ best, features }: Partial<Omit<ByInstance, "instances">>): Shard["tables"] => ({
+  best: digest(JSON.stringify(best ?? [])).slice(0, 8),
+  features: digest(JSON.stringify(features ?? [])).slice(0, 8),
+});
+
 /** What tells one set of instances from another, wherever it lies. */
-export function describeSet({ instances, references, root }: Discovery, cwd: string): Omit<Shard, "index" | "count"> {
+export function describeSet({ instances, references, root }: Discovery, cwd: string): SetDescription {
   const describeFile = (path: string | undefined): string =>
     path ? `${tryStat(resolve(cwd, path))?.size} ${computeChecksum(readHead(resolve(cwd, path), SAMPLED.bytes))}` : "";
   const sample = sampledPlaces(instances.length).map((place) => {
@@ -57,6 +64,6 @@ export function takeShard(request: Request, found: Discovery, whole: ByInstance)
       ?.filter((entry) => isTaken(entry, entry[0]))
       .map(([place, ...value]) => [Math.floor(place / count), ...value]),
     features: whole.features?.map(({ name, values }) => ({ name, values: values.filter(isTaken) })),
-    shard: { index, count, ...describeSet(found, request.cwd) },
+    shard: { index, count, ...describeSet(found, request.cwd), tables: digestTables(whole) },
   };
 }

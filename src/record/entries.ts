@@ -37,7 +37,7 @@ export interface GitState {
   commit: string;
   /** Whether a tracked file differs from the commit. */
   dirty: boolean;
-  /** For a shard: a digest of those differences. */
+  /** For a shard that builds revisions: a digest of those differences, and of the sources that git does not track. */
   changes?: string;
 }
 
@@ -104,6 +104,8 @@ export interface Shard {
   names: string;
   /** Checksums of some of the set's instances, which are spread evenly over it. */
   sample: number[];
+  /** Digests of the whole set's best known values, and of its features. */
+  tables: { best: string; features: string };
 }
 
 /** An instance's place in the whole set, from its place in a shard. */

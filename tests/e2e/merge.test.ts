@@ -81,6 +81,62 @@ describe("merge refuses parts that differ", () => {
     expect(box.has("all")).toBe(false);
   });
 
+  test("in a script beside the project, wherever the project lies", async (context) => {
+    needs(context, "cc");
+    const box = new Sandbox();
+    for (const [at, helper] of ["cat", "exec cat"].entries()) {
+      const files = {
+        ...echoTests(2),
+        ".git/.keep": "",
+        "../bin/s.sh": ". ../bin/helper.sh",
+        "../bin/helper.sh": helper,
+      };
+      box.write(Object.fromEntries(Object.entries(files).map(([name, text]) => [`${at}/project/${name}`, text])));
+      await shard(box, `${at + 1}/2`, RUN.with(3, "sh ../bin/s.sh"), `${at}/project`);
+    }
+    expect((await box.cli("merge parts --out all")).stderr).toContain("../bin/helper.sh is not the same");
+  });
+
+  test("in what --build has made, or with revisions in what it was made from", async (context) => {
+    needs(context, "cc", "git");
+    const box = new Sandbox(echoTests(3));
+    box.commit({ "build.sh": 'printf "#!/bin/sh\\n# $$\\ncat" > solver; chmod +x solver' });
+    const words = ["run", "d", "--build", "sh build.sh", "--cmd", "./solver"];
+    await shards(box, 2, words);
+    expect((await box.cli("merge parts --out all")).stderr).toContain("solver is not the same; if --build made it");
+    for (const name of ["parts", "solver"]) rmSync(box.path(name), { recursive: true });
+    await shards(box, 2, [...words, "--against", "HEAD"]);
+    expect((await box.cli("merge parts --out all")).code).toBe(0);
+    await shard(box.write({ "new.h": "" }), "1/1", [...words, "--against", "HEAD"]);
+    expect((await box.cli("merge parts --out other")).stderr).toContain("solver is not the same");
+  });
+
+  test("in an unobserved file, unless it is assumed to be the same", async () => {
+    const box = new Sandbox(FILES);
+    const run = (index: number, ...more: string[]) =>
+      box.cli([...RUN, "--shard", `${index}/2`, "--out", `parts/${index}`, ...more], {
+        env: { CC: "no-such-compiler" },
+      });
+    for (const index of [1, 2]) await (box.write({ diary: `${index}` }) && run(index));
+    expect((await box.cli("merge parts --out all")).stderr).toMatch(/diary is not the same.*--assume-same/);
+    await run(2, "--resume", "--assume-same", "diary");
+    expect((await box.cli("merge parts --out all")).code).toBe(0);
+  });
+
+  test.for([
+    { second: "--cmd cat --cmd tac --fail-worse 2%", named: "--fail-worse: the first has 1%, and the second 2%" },
+    { second: "--cmd tac --cmd cat", named: "their gate's baseline: the first has cat, and the second tac" },
+    { second: "--cmd cat --cmd tac --best other.csv", named: "--best" },
+    { second: "--cmd cat --cmd tac --feature N", named: "their features" },
+  ])("in $named", async ({ second, named }) => {
+    const box = new Sandbox({ ...echoTests(2), "best.csv": "1.in,1\n", "other.csv": "1.in,2\n" });
+    const words = (flags: string) =>
+      `run d --minimize peak_kb ${flags}${flags.includes("--best") ? "" : " --best best.csv"}`.split(" ");
+    await shard(box, "1/2", words("--cmd cat --cmd tac --fail-worse 1%"));
+    await shard(box, "2/2", words(second));
+    expect((await box.cli("merge parts --out all")).stderr).toContain(`differ in ${named}`);
+  });
+
   test("in an installed program, but not in a file of the system", async (context) => {
     needs(context, "cc");
     const box = new Sandbox({ ...echoTests(2), "project/.keep": "", "usr/lib/version": "1" });
@@ -135,6 +191,20 @@ test("a missing or unfinished shard is named, no gate passes, and --resume does 
   expect(await box.json("run --resume --out all")).toMatchObject({ ok: true, results: 16, resumed: { reused: 12 } });
 });
 
+test("a part that has lost its journal leaves the run unfinished, and a shard's folder takes no other shard", async () => {
+  const box = new Sandbox(FILES);
+  await shards(box, 2);
+  const other = await box.cli([...RUN, "--shard", "2/2", "--resume", "--out", "parts/1of2"]);
+  expect(other.stderr).toContain("parts/1of2 holds shard 1/2; give shard 2/2 another --out");
+  box.write({ "parts/2of2/journal.ndjson": "" });
+  rmSync(box.path("parts/1of2/answers"), { recursive: true });
+  expect(await box.json("merge parts --out all")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Shard 2/2 is missing. The journal of parts/2of2 has no run."),
+    warnings: [expect.stringContaining("the parts lack 3 answers or logs")],
+  });
+});
+
 test("a task in two parts counts once, and its failure in either is not hidden", async () => {
   const box = new Sandbox(echoTests(6));
   const words = ["run", "d", "--cmd", `sh -c 'read n; [ $n = "$SOLVEPOOL_BAD" ] || echo $n'`];
@@ -185,6 +255,29 @@ test("other solvers on the same instances are merged, and a bare --resume keeps 
   );
 });
 
+test("a gate on other solvers takes the first folder that is named as its baseline", async () => {
+  const box = new Sandbox(echoTests(4));
+  for (const [label, cost] of Object.entries({ old: 1, new: 3 }))
+    await box.cli([
+      "run",
+      "d",
+      "--label",
+      label,
+      "--cmd",
+      `sh -c 'cat; echo k = ${cost} >&2'`,
+      "--metric",
+      "k",
+      "--minimize",
+      "k",
+      "--out",
+      `parts/${label}`,
+    ]);
+  expect((await box.cli("merge parts/old parts/new --fail-worse 1% --out all")).code).toBe(1);
+  expect((await box.cli("merge parts --fail-worse 1% --out other")).stderr).toContain(
+    "name the baseline's folder first",
+  );
+});
+
 test("a benchmark's shards judge no gate, and their merge does", async () => {
   const box = new Sandbox(echoTests(2));
   const words = ["bench", "d", "--cmd", "cat", "--cmd", "sh -c 'sleep 0.03; cat'", "--fail-slower", "10%"];
@@ -224,6 +317,7 @@ test.for([
   ["run d --shard 1/2 --profile", "--profile does not work with --shard"],
   ["run d --sbatch=-c2", "--sbatch needs --slurm"],
   ["run d --slurm 2 --sbatch=--array=1", "--sbatch cannot take --array"],
+  ["run d --slurm 2 --sbatch=--out=x", "--sbatch cannot take --output"],
   ["run d --slurm 2 --sbatch long", "--sbatch takes flags for sbatch, and long is none"],
   ["run d --slurm 2", "--slurm needs sbatch, which is not on the PATH"],
   ["run d --slurm 2 --redis redis://127.0.0.1:1", "--slurm does not work with --redis"],

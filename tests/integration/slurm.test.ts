@@ -150,6 +150,17 @@ test.for(Object.keys(INTERRUPTIONS))("a job that %s goes on where it stopped", S
   expect(notes("+").length).toBeLessThanOrEqual(16 + 4);
 });
 
+test("a job that is suspended blames no task for the pause", async (context) => {
+  const { start, slurm, notes, requireAllAccepted } = await cluster(context, 2, 1.5);
+  const { done } = start([...RUN, "--timeout", "1900ms", "--slurm", "1", "--out", "o"]);
+  await until("a task runs", () => notes("+").length > 0);
+  slurm.call("scontrol", "suspend", "1_1");
+  await sleep(4000);
+  slurm.call("scontrol", "resume", "1_1");
+  await done;
+  requireAllAccepted();
+});
+
 test("a job has itself requeued before its time limit, with no submitting process", SLOW, async (context) => {
   const { start, slurm, solvepool, arrays, recorded, requireAllAccepted, logs } = await cluster(context, 26, 2);
   const { child, done } = start([...RUN, "--slurm", "1", "--sbatch", "-t 1", "--out", "o"]);
@@ -235,6 +246,27 @@ test.for(["SIGKILL", "SIGTERM"])("after %s the jobs go on, and --resume follows 
   });
   expect([arrays(), notes("+").length]).toEqual([1, 18]);
   requireAllAccepted();
+});
+
+test("--resume beside jobs refuses other variables, cancels nothing if Slurm refuses it, and builds after them", async (context) => {
+  const { box, start, slurm, solvepool, recorded } = await cluster(context, 9, 3);
+  box.write({ "source.sh": SOLVER });
+  const { child, done } = start([...RUN, "--build", "cp source.sh s.sh", "--slurm", "3", "--out", "o"]);
+  await until("the jobs run", () => slurm.queue("-t", "R").length === 3);
+  child.kill("SIGKILL");
+  await done;
+  const resume = ["run", "--resume", "--out", "o"];
+  expect((await solvepool(resume, { LEVEL: "2" })).stderr).toContain("submitted with another $LEVEL");
+  slurm.call("scancel", "1_3");
+  await until("one job is gone", () => slurm.queue().length === 2);
+  expect((await solvepool([...resume, "--sbatch", "-p nowhere"])).stderr).toContain("Slurm refused");
+  expect(slurm.queue().length).toBe(2);
+  box.write({ "source.sh": "echo wrong" });
+  expect(JSON.parse((await solvepool([...resume, "--sbatch", "-p main", "--json"])).stdout).verdicts).toMatchObject({
+    AC: 0,
+    WA: 9,
+  });
+  expect(recorded()).toBe(9);
 });
 
 test("jobs that someone cancels are not submitted again, and the run can be finished without Slurm", async (context) => {
@@ -330,7 +362,13 @@ test("a folder that the nodes cannot see is named", async (context) => {
 test("the library submits a batch file's jobs, and tells of the progress and of each result", async (context) => {
   const { box, env } = await cluster(context, 6, 1);
   box.write({
-    "b.json": JSON.stringify({ paths: ["d"], solvers: [{ cmd: "sh s.sh" }], slurm: 2, sbatch: "-p long" }),
+    "b.json": JSON.stringify({
+      paths: ["d"],
+      solvers: [{ cmd: "sh s.sh" }],
+      slurm: 2,
+      sbatch: "-p long",
+      feature: "N",
+    }),
     "main.mjs": `import { runBatch } from "${pathToFileURL(`${ROOT}/dist/index.js`)}";
 const [counts, results] = [new Set(), []];
 const { ok } = await runBatch({ paths: ["b.json"], onProgress: ({ done }) => counts.add(done), onResult: (row) => results.push(row) });

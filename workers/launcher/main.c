@@ -340,7 +340,12 @@ static int run_one(char **words) {
   return raise(reply.signal), 128 + reply.signal;
 }
 
+// Slurm suspends a job with SIGTSTP, and 2 s later with SIGSTOP. The first stops the program, but a session's leader
+// would ignore it, and count those seconds as the program's.
+static void suspend(int signal) { raise(SIGSTOP); }
+
 int main(int count, char **words) {
+  signal(SIGTSTP, suspend);
   sigset_t handled;
   sigemptyset(&handled);
   sigaddset(&handled, SIGCHLD);

@@ -4,7 +4,7 @@
 import { SolvepoolError } from "../../core/errors.ts";
 import { getOrAdd, groupBy, range } from "../../core/lists.ts";
 import type { Result } from "../../core/result.ts";
-import { compact, counted, formatThousands, listedBriefly } from "../../core/words.ts";
+import { compact, counted, formatThousands, listed, listedBriefly } from "../../core/words.ts";
 import { baseSolverLabel } from "../../engine/protocol.ts";
 import { describeShards } from "../../journal/job-journals.ts";
 import { partsDifferError } from "../../plan/part-checker.ts";
@@ -105,7 +105,7 @@ export class Coverage {
   }
 
   /** Names the shards that have instances which no finished part has. Undefined if there are none. */
-  describeLack(): string | undefined {
+  describeLack(unreadable: string[]): string | undefined {
     const groups = [...groupBy(this.variants.values(), ({ parts }) => `${parts}`).values()];
     const sentences = groups.flatMap((variants) => {
       const parts = variants[0].parts.map((part) => this.parts[part]);
@@ -125,10 +125,13 @@ export class Coverage {
         .map(({ folder, shard }) => `${shard.index}/${shard.count} (${folder})`);
       const scope =
         groups.length > 1 ? ` for ${listedBriefly([...new Set(variants.map(({ solver }) => solver))])}` : "";
-      return Object.entries({ missing, unfinished }).flatMap(([state, names]) =>
-        names.length > 0 ? `${describeShards(names, state)}${scope}.` : [],
-      );
+      const counts = [...new Set(parts.map(({ shard }) => shard.count))];
+      const mixed = counts.length > 1 && missing.length > 0 ? [`The parts are shards of ${listed(counts)}.`] : [];
+      return Object.entries({ missing, unfinished })
+        .flatMap(([state, names]) => (names.length > 0 ? `${describeShards(names, state)}${scope}.` : []))
+        .concat(mixed);
     });
+    if (unreadable.length > 0) sentences.push(`The journal of ${listedBriefly(unreadable)} has no run.`);
     return sentences.length > 0 ? sentences.join(" ") : undefined;
   }
 }

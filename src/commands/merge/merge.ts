@@ -5,6 +5,7 @@
 
 import { readFileSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { requestedGates } from "../../analysis/gates.ts";
 import { attempt, SolvepoolError } from "../../core/errors.ts";
 import { resolveLinks } from "../../core/files.ts";
 import { range } from "../../core/lists.ts";
@@ -12,7 +13,7 @@ import type { CommandOptions } from "../../core/options.ts";
 import { isWithin, pathAndAncestors } from "../../core/paths.ts";
 import type { Result } from "../../core/result.ts";
 import { isSolverFault, isSuccess } from "../../core/verdict.ts";
-import { compact, counted } from "../../core/words.ts";
+import { compact, counted, listedBriefly } from "../../core/words.ts";
 import type { VariantSpec } from "../../engine/protocol.ts";
 import type { RunView } from "../../export/report.ts";
 import { PATCH_FILE } from "../../journal/format.ts";
@@ -20,7 +21,7 @@ import { ScratchFiles } from "../../journal/job-journals.ts";
 import { PartJoiner } from "../../journal/join.ts";
 import { Journal } from "../../journal/write.ts";
 import { notePassedOver } from "../../plan/discover/discover.ts";
-import { PartChecker } from "../../plan/part-checker.ts";
+import { PartChecker, partsDifferError } from "../../plan/part-checker.ts";
 import { findProjectFile } from "../../plan/project-file.ts";
 import { type Entry, placeInSet, type RunEnd, type RunStart } from "../../record/entries.ts";
 import { RunRecord } from "../../record/record.ts";
@@ -29,7 +30,7 @@ import { writeReports } from "../reports.ts";
 import { requireValidWorkload } from "../requirements.ts";
 import { claimFolder, keepPatch, requireUnusedFolder } from "../run-folder.ts";
 import { Coverage, InstanceSet, requireSameContents } from "./instances.ts";
-import { findParts, type Part, PartReader } from "./parts.ts";
+import { EmptyPartError, findParts, type Part, PartReader } from "./parts.ts";
 import { mergeStarts } from "./start.ts";
 import { type FileSource, gatherTaskFiles } from "./task-files.ts";
 
@@ -40,6 +41,7 @@ export interface MergeRequest extends CommandOptions<"merge"> {
 /** What the first pass keeps of a part. */
 interface Outline extends Pick<Part, "folder" | "shard"> {
   start: RunStart;
+  solvers: string[];
   end: RunEnd | undefined;
   isFinished: boolean;
 }
@@ -49,7 +51,9 @@ class Merger {
   /** The entries that are in the record, and that a journal does not begin with. */
   readonly laterEntries: Entry[] = [];
   readonly outlines: Outline[] = [];
+  private readonly emptyParts: string[] = [];
   private readonly reader = new PartReader();
+  private readonly checker = new PartChecker();
   private readonly coverage = new Coverage();
   private readonly joiner: PartJoiner;
   /** The record's number for each place in the whole set. */
@@ -61,14 +65,15 @@ class Merger {
 
   /** The first pass. */
   constructor(folders: string[], options: MergeRequest) {
-    const [checker, set, scratch] = [new PartChecker(), new InstanceSet(), new ScratchFiles(false)];
+    const [set, scratch] = [new InstanceSet(), new ScratchFiles(false)];
     const variants = new Map<string, VariantSpec>();
     let first: RunRecord | undefined;
     for (const folder of folders) {
-      const part = this.reader.read(folder, false);
+      const part = this.readUnlessEmpty(folder);
+      if (!part) continue;
       const { record } = part;
       first ??= record;
-      checker.add(folder, record);
+      this.checker.add(folder, record, part.madeIn);
       set.add(part);
       const shared = scratch.add(record);
       if (shared)
@@ -78,17 +83,19 @@ class Merger {
       for (const spec of record.variants) if (!variants.has(spec.key)) variants.set(spec.key, spec);
       this.outlines.push({
         folder,
+        solvers: record.variants.map(({ label }) => label),
         shard: part.shard,
         start: record.start,
         end: record.end,
         isFinished: record.finished,
       });
     }
+    if (!first) throw new SolvepoolError(`the journal of ${listedBriefly(this.emptyParts)} has no run`);
     set.requireSame();
     const { instances, numbers } = set.number();
     this.numbers = numbers;
-    const home = first as RunRecord;
-    const placed = this.outlines.map(({ start, shard }) => ({ start, findInstance: this.instanceFinder(shard) }));
+    const home = first;
+    const placed = this.outlines.map((outline) => ({ ...outline, findInstance: this.instanceFinder(outline.shard) }));
     const others = variants.size > home.variants.length ? [...variants.values()] : undefined;
     const start = { ...mergeStarts(placed, instances.length, others, options), commandLine: options.commandLine ?? [] };
     // The first part's files keep their numbers, to which the plan and its variants refer.
@@ -98,18 +105,17 @@ class Merger {
         this.laterEntries.push(entry);
       this.record.apply(entry);
     });
-    if (others) for (const folder of folders) this.joiner.addVariants(this.reader.read(folder, false).record);
+    if (others) for (const { folder } of this.outlines) this.joiner.addVariants(this.reader.read(folder, false).record);
   }
 
   /** The second pass. Finished parts come first, and of those the latest, since the first to have a task gives it. */
   joinResults(): void {
-    const checker = new PartChecker();
     const startTime = ({ start }: Outline): number => Date.parse(start.startedAt);
     const order = this.outlines.toSorted((a, b) => +b.isFinished - +a.isFinished || startTime(b) - startTime(a));
     for (const { folder } of order) {
       const part = this.reader.read(folder, true);
       const { record, shard, naming } = part;
-      checker.add(folder, record);
+      this.checker.add(folder, record, part.madeIn);
       this.coverage.add(part);
       // A lost line of a benchmark may have held a repeat that overturned a verdict.
       if (record.damage && record.start.command === "bench") continue;
@@ -126,7 +132,7 @@ class Merger {
   buildEnd(lost: number): Entry {
     const { outlines, record } = this;
     const ends = outlines.flatMap(({ end }) => end ?? []);
-    const lacking = this.coverage.describeLack();
+    const lacking = this.coverage.describeLack(this.emptyParts);
     const otherProblems = { count: 0, examples: [] };
     for (const instance of ends.some((end) => end.otherProblems.count > 0) && !lacking
       ? range(record.instanceCount)
@@ -154,6 +160,16 @@ class Merger {
     };
   }
 
+  private readUnlessEmpty(folder: string): Part | undefined {
+    try {
+      return this.reader.read(folder, false);
+    } catch (error) {
+      if (!(error instanceof EmptyPartError)) throw error;
+      this.emptyParts.push(folder);
+      return undefined;
+    }
+  }
+
   private instanceFinder(shard: Part["shard"]): (instance: number) => number | undefined {
     return (instance) =>
       this.numbers[placeInSet(shard, instance)] >= 0 ? this.numbers[placeInSet(shard, instance)] : undefined;
@@ -173,6 +189,24 @@ class Merger {
     if (isTaken) this.sources.push(source);
     return isTaken;
   }
+}
+
+/** A gate sets every solver against the first, so neither a part's own order nor that of a listing may choose it. */
+function requireOneBaseline(outlines: Outline[], given: string[]): void {
+  const [first] = outlines;
+  const baseline = ({ start, solvers }: Outline): string => start.baseline ?? solvers[0];
+  const rival = outlines.find((part) => baseline(part) !== baseline(first) && part.solvers.includes(baseline(first)));
+  if (rival)
+    throw partsDifferError(
+      first.folder,
+      rival.folder,
+      `their gate's baseline: the first has ${baseline(first)}, and the second ${baseline(rival)}`,
+    );
+  const other = outlines.find((part) => !part.solvers.includes(baseline(first)));
+  if (other && findParts([given[0]]).includes(other.folder))
+    throw new SolvepoolError(
+      `the gate needs a baseline, and ${given[0]} has runs of both ${baseline(first)} and ${baseline(other)}; name the baseline's folder first`,
+    );
 }
 
 function requireOutsideParts(out: string, folders: string[]): void {
@@ -223,6 +257,7 @@ export async function mergeFolders(given: string[], options: MergeRequest): Prom
       "--fail-slower needs parts that bench made, since a single time for each task is no evidence",
     );
   requireValidWorkload(record);
+  if (requestedGates(record.request)) requireOneBaseline(merger.outlines, given);
   exports.requireNoInputOverwritten(record);
   merger.joinResults();
   const { folder, unlock } = claimFolder({ out, projectFile: findProjectFile() }, false);

@@ -32,13 +32,18 @@ export interface Part {
   record: RunRecord;
   /** A run that is no shard counts as the only shard of its instances. */
   shard: Pick<Shard, "index" | "count" | "total" | "root"> & Partial<Shard>;
+  /** Where the part's project was. */
+  madeIn: string;
   /** What the part's answers and logs are named by. `root` is their folder of instances, as a path from the set's. */
   naming: { labels: string[]; oracle: string | undefined; root: string };
 }
 
+/** A part's journal is missing or has lost its start, as when its machine died at once. */
+export class EmptyPartError extends SolvepoolError {}
+
 function readMergeable(folder: string, withResults: boolean): RunRecord {
   const record = readLastInvocation(folder, withResults);
-  if (!(record instanceof RunRecord)) throw record ?? new SolvepoolError(`${folder} holds no run`);
+  if (!(record instanceof RunRecord)) throw new EmptyPartError(`the journal of ${folder} has no run`);
   const { start, plan, finished, lacking } = record;
   if (start.tuning) throw new SolvepoolError(`${folder} was made by tune, whose searches cannot be merged`);
   if (plan.profile) throw new SolvepoolError(`${folder} was made with --profile, and profiles cannot be merged`);
@@ -56,7 +61,8 @@ export class PartReader {
     const record = readMergeable(folder, withResults);
     const { start, plan, variants, instances } = record;
     const labels = variants.map(({ label }) => label);
-    moveRecord(record, [plan.project, this.home?.project ?? chooseProject(record)]);
+    const madeIn = plan.project;
+    moveRecord(record, [madeIn, this.home?.project ?? chooseProject(record)]);
     const shard = start.shard ?? { index: 1, count: 1, total: record.instanceCount, root: findRoot(record) };
     const paths = `${start.request.paths}`;
     this.home ??= {
@@ -77,7 +83,7 @@ export class PartReader {
       });
       plan.cwd = home.cwd;
     }
-    return { folder, record, shard, naming };
+    return { folder, record, shard, madeIn, naming };
   }
 }
 

@@ -2,19 +2,39 @@
 
 import { VERSION } from "../../core/build.generated.ts";
 import { groupBy } from "../../core/lists.ts";
-import { type CommandOptions, type Request, type SolverChoice, withOverrides } from "../../core/options.ts";
+import { OPTIONS } from "../../core/option-table.ts";
+import { type CommandOptions, flagName, type Request, type SolverChoice, withOverrides } from "../../core/options.ts";
 import { baseSolverLabel, type VariantSpec } from "../../engine/protocol.ts";
 import { patternOptions, solverChoice } from "../../export/replay.ts";
 import { FORMAT_VERSION } from "../../journal/format.ts";
+import { partsDifferError } from "../../plan/part-checker.ts";
+import { digestTables } from "../../plan/shard.ts";
 import type { BestValues, RunStart } from "../../record/entries.ts";
 
 /** A part's start, with the merged run's number for each of its instances. */
 export interface PlacedStart {
+  folder: string;
   start: RunStart;
   findInstance(instance: number): number | undefined;
 }
 
 const distinct = <T>(values: T[]): T[] => [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
+
+/** The value of the parts that have one. Throws if they differ in it. */
+function findShared<Value>(
+  parts: PlacedStart[],
+  name: string,
+  read: (start: RunStart) => Value | undefined,
+): Value | undefined {
+  const [first, ...others] = parts.filter(({ start }) => read(start) !== undefined);
+  const other = others.find(({ start }) => read(start) !== read(first.start));
+  if (!other) return first && read(first.start);
+  throw partsDifferError(
+    first.folder,
+    other.folder,
+    `${name}: the first has ${read(first.start)}, and the second ${read(other.start)}`,
+  );
+}
 
 /** The entries of `solvers` that ask for these variants, so that a bare `--resume` runs them all. */
 function describeSolvers(variants: VariantSpec[]): SolverChoice[] {
@@ -44,9 +64,10 @@ export function mergeStarts(
 ): RunStart {
   const starts = parts.map(({ start }) => start);
   const [first] = starts;
-  const findGiven = <Key extends keyof Request>(key: Key): Request[Key] | undefined =>
-    starts.map(({ request, settled }) => settled?.[key] ?? request[key]).find((value) => value !== undefined);
-  const gates = { failSlower: failSlower ?? findGiven("failSlower"), failWorse: failWorse ?? findGiven("failWorse") };
+  const gate = (key: "failSlower" | "failWorse"): string | number | undefined =>
+    findShared(parts, flagName(OPTIONS[key]), ({ request, settled }) => settled?.[key] ?? request[key]);
+  const gates = { failSlower: failSlower ?? gate("failSlower"), failWorse: failWorse ?? gate("failWorse") };
+  findShared(parts, "their features", (start) => `the digest ${(start.shard?.tables ?? digestTables(start)).features}`);
   const asWhole = <Options extends Partial<Request>>(options: Options): Options =>
     ({
       ...withOverrides<Partial<Request>>(options, gates),
@@ -65,7 +86,7 @@ export function mergeStarts(
   best.delete(-1);
   const params = distinct(starts.flatMap((start) => start.plan.params ?? []));
   const assumedSame = distinct(starts.flatMap((start) => start.assumedSame ?? []));
-  const commits = distinct(starts.map(({ git }) => git));
+  const commits = distinct(starts.map(({ git }) => [git?.commit, git?.dirty]));
   return {
     ...first,
     format: FORMAT_VERSION,

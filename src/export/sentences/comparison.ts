@@ -35,7 +35,7 @@ function comparedSettings({ start, plan, end }: RunRecord): Record<string, strin
     "solvepool versions": start.version,
     commands: start.command,
     measures: plan.counter ? "instructions" : "time",
-    jobs: String(start.jobs ?? "remote"),
+    jobs: String(start.jobs ?? (start.submission ? "as Slurm gave" : "remote")),
     limits: JSON.stringify(plan.limits),
     objectives: objective && !objective.ifScored ? `${objective.direction} ${objective.name}` : "the problem's own",
   };

@@ -43,7 +43,11 @@ export class Copies {
   private mayRunInParallel = false;
   private circumstances: Promise<string> | undefined;
 
-  constructor(private readonly setup: CopySetup) {}
+  /** Each shard has its own `firstSlot`, so that a job which goes on finds the copies and the programs that it had. */
+  constructor(
+    private readonly setup: CopySetup,
+    private readonly firstSlot = 0,
+  ) {}
 
   /**
    * Returns a commit's copy, or without a commit today's code with the `untracked` files. Rejects with a BuildError if
@@ -67,7 +71,7 @@ export class Copies {
   }
 
   /** Locks an entry of the cache for the copy. If another run holds that entry, the next slot is tried. */
-  private claim(commit: string | undefined, slot = 0): Copy {
+  private claim(commit: string | undefined, slot = this.firstSlot): Copy {
     const { repository, build, kept } = this.setup;
     const key = digest(JSON.stringify([repository.root, commit, build?.line, build?.cwd, kept, slot]));
     const entry = useInCache(join(revisionsFolder(), key));

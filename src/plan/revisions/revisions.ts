@@ -7,6 +7,7 @@ import { attempt, BuildError, SolvepoolError, tryTo, withErrorPlaceAsync } from 
 import { findUpwards, isFile, isFolder } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
 import { usableCores } from "../../core/machine.ts";
+import { parseShard } from "../../core/option-values.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
 import { isWithin, originalPath, pathAndAncestors } from "../../core/paths.ts";
 import type { ProgressOptions } from "../../core/progress.ts";
@@ -144,7 +145,7 @@ export class Revisions {
     private readonly request: Request,
     private readonly options: RevisionOptions,
   ) {
-    this.copies = new Copies(setup);
+    this.copies = new Copies(setup, request.shard === undefined ? 0 : parseShard(request.shard).index);
   }
 
   /** Finds the commits, and builds nothing yet. */

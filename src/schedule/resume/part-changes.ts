@@ -4,7 +4,7 @@
 import { hostname } from "node:os";
 import { isFile } from "../../core/files.ts";
 import { getOrAdd, without } from "../../core/lists.ts";
-import { enclosingCopy, isUsersFile, isWithin, mentionsCopy, originalPath } from "../../core/paths.ts";
+import { enclosingCopy, isWithin, mentionsCopy, originalPath } from "../../core/paths.ts";
 import { type Notes, READERS, type Reader, type Result } from "../../core/result.ts";
 import { compact } from "../../core/words.ts";
 import {
@@ -12,6 +12,7 @@ import {
   type Fingerprinted,
   hasCode,
   oracleSpec,
+  ownFilePredicate,
   type Plan,
   programDigest,
   type Revision,
@@ -120,7 +121,8 @@ export class PartComparison {
       !plan.observer || isWithin(plan.project, originalPath(path)) || planned.has(path);
     const inputsIn = (readSet: string | undefined): FileVersion[] =>
       record.files.inputsIn(readSet).map(([path, state]) => [relocate(path), relocate(state)]);
-    const isOwn = ([path]: FileVersion): boolean => !isElsewhere || isUsersFile(plan.project, path);
+    const isOwnFile = ownFilePredicate(plan.project, now);
+    const isOwn = ([path]: FileVersion): boolean => !isElsewhere || isOwnFile(path);
     const versions = new Map([...inputsIn(old.read).filter(stillCounts), ...inputsIn(set)].filter(isOwn));
     const differing = this.findChangedFiles(versions, planned);
     const changed = differing.filter((path) => !assumptions.coversFile(originalPath(path)));

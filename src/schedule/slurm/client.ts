@@ -37,11 +37,19 @@ export function requireSlurm(): void {
 }
 
 /** The flags of `sbatch` that solvepool must set itself, or with which it would lose sight of the jobs. */
-const RESERVED_FLAG = /^(-[aoeWM]|--(array|output|error|open-mode|wait|wrap|clusters?|test-only)(?==|$))/;
+const RESERVED_FLAGS = "-a -o -e -W -M --array --output --error --open-mode --wait --wrap --clusters --test-only".split(
+  " ",
+);
+
+/** `sbatch` takes any start of a long flag's name, and a short flag's value in the same word. */
+const findReservedFlag = (word: string): string | undefined =>
+  RESERVED_FLAGS.find((flag) =>
+    /^--\w\w/.test(word) ? flag.startsWith(word.split("=")[0]) : flag === word.slice(0, 2),
+  );
 
 export async function splitSbatchWords(line = ""): Promise<string[]> {
   const words = await splitWords(line);
-  const reserved = words.map((word) => RESERVED_FLAG.exec(word)?.[0]).find(Boolean);
+  const reserved = words.map(findReservedFlag).find(Boolean);
   if (reserved)
     throw new SolvepoolError(`--sbatch cannot take ${reserved}, since solvepool submits and follows the array itself`);
   // `sbatch` would take a word that belongs to no flag for the job's script.

@@ -6,7 +6,7 @@
 
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorMessage, SolvepoolError } from "../../core/errors.ts";
+import { errorMessage, UnresumableError } from "../../core/errors.ts";
 import { readTextOrEmpty } from "../../core/files.ts";
 import { range, sum } from "../../core/lists.ts";
 import type { ProgressOptions } from "../../core/progress.ts";
@@ -23,6 +23,9 @@ const LONGEST_QUEUE_PAUSE_MS = 30_000;
 const LOG_LINES = 15;
 /** A job that waits for one of these reasons needs nothing from the user. */
 const USUAL_REASON = /^(None|Priority|Resources|BeginTime|Prolog|Cleaning|JobArrayTaskLimit)$/;
+
+/** No job of the submission can do its work, so all are cancelled. */
+export class HopelessJobsError extends UnresumableError {}
 
 /** What `Follower` needs of a submission. */
 export interface Followed extends ProgressOptions {
@@ -44,6 +47,8 @@ interface Watched {
   fruitlessTries: number;
   /** The size of the shard's log before the job. Undefined once the job has been seen to start. */
   logBytes?: number;
+  /** The job has ended, and `sbatch` has failed to submit the next. That counts as a try. */
+  isUnsubmitted?: boolean;
   /** When the job was first seen to be gone, with no sign of a failure. */
   goneAt?: number;
 }
@@ -61,7 +66,7 @@ export class Follower {
   /** Submits those of the shards that have no job, and returns when all have ended, or on the signal. */
   async follow(shards: number[], live: Job[]): Promise<void> {
     const { signal, shards: count, inspect } = this.run;
-    for (const { shard, array } of live) this.open.set(shard, { array, fruitlessTries: 0, ...this.readBefore(shard) });
+    for (const { shard, array } of live) this.watch(shard, array, this.readBefore(shard));
     if (live.length > 0) this.run.onNotice?.(`following ${counted(live.length, "job")} that Slurm still has`);
     await this.submit(shards.filter((shard) => !this.open.has(shard)));
     let [nextQueueAt, nextInspectionAt] = [0, 0];
@@ -86,7 +91,7 @@ export class Follower {
       for (const attempt of range(6)) if ((await listLive()).length > 0) await sleep(200 * 2 ** attempt);
       this.run.onNotice?.("the jobs are cancelled");
     } catch (error) {
-      this.run.onNotice?.(`the jobs may still run, so end them with scancel: ${errorMessage(error)}`);
+      this.run.onNotice?.(`cannot cancel the jobs, so end any that are left with scancel: ${errorMessage(error)}`);
     }
   }
 
@@ -95,12 +100,11 @@ export class Follower {
     const before = shards.map((shard) => this.readBefore(shard));
     for (const shard of shards) rmSync(statusFile(this.run.folder, shard), { force: true });
     const array = await this.run.submit(shards);
-    for (const [at, shard] of shards.entries())
-      this.open.set(shard, {
-        array,
-        ...before[at],
-        fruitlessTries: this.open.get(shard)?.fruitlessTries ?? 0,
-      });
+    for (const [at, shard] of shards.entries()) this.watch(shard, array, before[at]);
+  }
+
+  private watch(shard: number, array: number, before: Pick<Watched, "progress" | "logBytes">): void {
+    this.open.set(shard, { array, ...before, fruitlessTries: this.open.get(shard)?.fruitlessTries ?? 0 });
   }
 
   private readBefore(shard: number): Pick<Watched, "progress" | "logBytes"> {
@@ -121,7 +125,7 @@ export class Follower {
     for (const shard of this.open.keys()) {
       const status = readStatus(folder, shard) ?? this.statuses.get(shard);
       this.statuses.set(shard, status);
-      if (status?.refusal) throw new SolvepoolError(status.refusal);
+      if (status?.refusal) throw new HopelessJobsError(status.refusal);
       if (status?.finished && readJob(jobFolder(folder, shard), false)?.finished) this.open.delete(shard);
     }
     const total = (field: "tasks" | "failed"): number =>
@@ -148,11 +152,18 @@ export class Follower {
     // A job that has ended since the last look may have finished.
     this.readStatuses();
     const byId = new Map(jobs.map((job) => [`${job.array}_${job.shard}`, job]));
+    // Slurm may have taken a job although `sbatch` failed, as after a timeout.
+    for (const { shard, array } of jobs.filter((job) => !hasEnded(job))) {
+      const watched = this.open.get(shard);
+      if (watched && array !== watched.array && watched.isUnsubmitted) this.watch(shard, array, this.readBefore(shard));
+    }
     const again: number[] = [];
     for (const [shard, watched] of this.open) {
       const job = byId.get(`${watched.array}_${shard}`);
       if (job?.state === "PENDING" && !USUAL_REASON.test(job.reason))
-        this.noticeOnce(`jobs wait for this reason: ${job.reason}`);
+        this.noticeOnce(`jobs wait for the reason ${job.reason}; see scontrol show job ${job.array}`);
+      if (job?.state === "PENDING" && watched.logBytes === undefined)
+        this.noticeOnce("a job is back in the queue, and will go on where it stopped");
       if (job && job.state !== "PENDING") watched.logBytes = undefined;
       if (job && !hasEnded(job)) continue;
       // Slurm keeps no record of a job that is cancelled before it has left its array.
@@ -164,7 +175,10 @@ export class Follower {
       const mayBeLate = (job?.state ?? "COMPLETED") === "COMPLETED" && Date.now() - watched.goneAt < LATE_FILES_MS;
       if (!mayBeLate && this.deservesAnotherTry(shard, watched, job)) again.push(shard);
     }
-    await this.submit(again);
+    await this.submit(again).catch((error) => {
+      this.noticeOnce(errorMessage(error));
+      for (const shard of again) (this.open.get(shard) as Watched).isUnsubmitted = true;
+    });
   }
 
   private deservesAnotherTry(shard: number, watched: Watched, job: Job | undefined): boolean {
@@ -175,10 +189,12 @@ export class Follower {
       log === "" &&
       range(shards).every((at) => readTextOrEmpty(logFile(folder, at + 1)) === "")
     )
-      throw new SolvepoolError(
+      throw new HopelessJobsError(
         `the cluster's nodes cannot see or write ${folder}: job ${job.array}_${shard} failed before it could open its log there; choose an --out on a disk that they share`,
       );
-    watched.fruitlessTries = this.readProgress(shard) > watched.progress ? 0 : watched.fruitlessTries + 1;
+    const progress = this.readProgress(shard);
+    watched.fruitlessTries = progress > watched.progress ? 0 : watched.fruitlessTries + 1;
+    watched.progress = progress;
     if (watched.fruitlessTries < MOST_FRUITLESS_TRIES) return true;
     const tail = log
       .split("\n")

@@ -7,19 +7,16 @@
 // the name of their script, so a command that is killed just after `sbatch` loses none.
 
 import { randomBytes } from "node:crypto";
-import { appendFileSync, existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { FailFastState } from "../../analysis/fail-fast.ts";
 import { digest } from "../../core/digest.ts";
-import { NothingRanError, SolvepoolError, tryTo } from "../../core/errors.ts";
-import { makeFolder, resolveLinks } from "../../core/files.ts";
-import { groupBy, range, sum } from "../../core/lists.ts";
+import { EarlierJobsEnded, NothingRanError, SolvepoolError, tryTo } from "../../core/errors.ts";
+import { resolveLinks } from "../../core/files.ts";
 import type { Request } from "../../core/options.ts";
 import { packResults, unpackResults } from "../../core/result-columns.ts";
 import { counted } from "../../core/words.ts";
 import { packageFile } from "../../engine/package-files.ts";
-import { hasCode, isUnobserved, listCodeParts, takesProblem } from "../../engine/protocol.ts";
-import { JOURNAL_FILE } from "../../journal/format.ts";
+import { hasCode, isUnobserved, listCodeParts } from "../../engine/protocol.ts";
 import {
   addResultsSoFar,
   findSharedScratchFile,
@@ -30,20 +27,20 @@ import {
 } from "../../journal/job-journals.ts";
 import { PartJoiner } from "../../journal/join.ts";
 import { writeAtomically } from "../../journal/output-files.ts";
-import { Journal } from "../../journal/write.ts";
-import { countedVariables } from "../../plan/environment.ts";
+import { changedVariables, countedVariables } from "../../plan/environment.ts";
 import { PartChecker, partsDifferError } from "../../plan/part-checker.ts";
 import { findProgram } from "../../plan/programs.ts";
 import { describeReadPath } from "../../plan/read-set.ts";
-import { describeSet, requireEnoughInstances } from "../../plan/shard.ts";
+import { describeSet, requireEnoughInstances, type SetDescription } from "../../plan/shard.ts";
 import { listSharedBuilds } from "../../plan/shared-builds.ts";
 import type { Workload } from "../../plan/workload.ts";
-import type { Entry, Shard } from "../../record/entries.ts";
+import type { Entry } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Run } from "../run.ts";
 import { hasEnded, type Job, listJobs, requireSlurm, splitSbatchWords, submitArray } from "./client.ts";
-import { Follower } from "./follow.ts";
-import { type JobOrder, jobFolder, logFile, orderFile, readOrder } from "./job-files.ts";
+import { Follower, HopelessJobsError } from "./follow.ts";
+import { type JobOrder, orderFile, readOrder, readStatus } from "./job-files.ts";
+import { Split } from "./split.ts";
 
 /** The job's program and its arguments are this script's arguments, so the script holds no text of the user's. */
 const SCRIPT = `#!/bin/sh
@@ -57,15 +54,24 @@ const NOT_FOR_JOBS = ["slurm", "sbatch", "note", "export", "feature", "features"
 const scriptMark = (runFolder: string): string => `job-${digest(resolveLinks(resolve(runFolder)))}`;
 
 /** The jobs that Slurm still has for this run folder. A copy of the folder on a machine without Slurm has none. */
-export const listLiveJobs = async (runFolder: string): Promise<Job[]> =>
+const listLiveJobs = async (runFolder: string): Promise<Job[]> =>
   findProgram("squeue", ".") ? (await listJobs(scriptMark(runFolder))).filter((job) => !hasEnded(job)) : [];
 
+/** The jobs of the `last` invocation that have work left. */
+export async function listWorkingJobs(runFolder: string, last: RunRecord): Promise<Job[]> {
+  const folder = submissionFolder(runFolder, `${last.start.submission}`);
+  return (await listLiveJobs(runFolder)).filter((job) => isWorking(folder, job));
+}
+
+const isWorking = (folder: string, job: Job): boolean => !hasEnded(job) && !readStatus(folder, job.shard)?.finished;
+
 /** Throws if jobs are left that would write into the folder. One that is completing writes no more. */
-export function requireNoJobs(runFolder: string, live: Job[]): void {
+export function requireNoJobs(runFolder: string, live: Job[], variable?: string): void {
   const arrays = [...new Set(live.flatMap(({ state, array }) => (state === "COMPLETING" ? [] : array)))];
+  const advice = variable && `$${variable} (if that does not matter, add --assume-same ${variable})`;
   if (arrays.length > 0)
     throw new SolvepoolError(
-      `Slurm still has jobs for ${runFolder}, which were submitted with another command, other code or other instances; let them end, or end them with scancel ${arrays.join(" ")}`,
+      `Slurm still has jobs for ${runFolder}, which were submitted with another ${advice ?? "command, other code or other instances"}; let them end, or end them with scancel ${arrays.join(" ")}`,
     );
 }
 
@@ -79,10 +85,12 @@ export interface SubmissionOptions extends Pick<JobOrder, "command" | "jobs" | "
   out?: string;
   /** The invocation that is resumed. */
   last?: RunRecord;
+  /** Whether its jobs were still at work when this command began. Nothing has then been built. */
+  hasWorkingJobs: boolean;
   onNotice?(message: string): void;
 }
 
-function makeOrder(workload: Workload, set: object, options: SubmissionOptions): JobOrder {
+function makeOrder(workload: Workload, set: SetDescription, options: SubmissionOptions): JobOrder {
   const { plan, variants } = workload;
   const { command, jobs, cores, assumeSame } = options;
   const forJobs = Object.entries(workload.request).filter(([key]) => !NOT_FOR_JOBS.includes(key));
@@ -106,7 +114,7 @@ export class Submission {
   private constructor(
     readonly id: string,
     private readonly order: JobOrder,
-    private readonly set: Omit<Shard, "index" | "count">,
+    private readonly set: SetDescription,
     private readonly flags: string[],
     private readonly options: SubmissionOptions,
   ) {}
@@ -128,13 +136,17 @@ export class Submission {
     const earlierOrder =
       out !== undefined && earlier !== undefined ? readOrder(submissionFolder(out, earlier)) : undefined;
     const order = makeOrder(workload, set, { ...options, cores: options.cores ?? earlierOrder?.cores });
+    const { environment } = last?.start ?? {};
+    const changed = environment && earlier !== undefined ? changedVariables(environment, plan.project) : [];
+    const variable = changed.find((name) => !workload.assumptions.coversVariable(name));
     const isKept =
+      variable === undefined &&
       out !== undefined &&
       earlier !== undefined &&
       !last?.finished &&
       earlierOrder?.digest === order.digest &&
       findSharedScratchFile(out, earlier) === undefined;
-    if (out !== undefined && !isKept && !last?.finished) requireNoJobs(out, await listLiveJobs(out));
+    if (out !== undefined && !isKept && !last?.finished) requireNoJobs(out, await listLiveJobs(out), variable);
     const id = isKept ? earlier : randomBytes(4).toString("hex");
     return new Submission(id, order, set, await splitSbatchWords(request.sbatch), options);
   }
@@ -149,8 +161,9 @@ export class Submission {
     const earlier = last?.start.submission;
     if (earlier !== undefined && earlier !== this.id)
       rmSync(submissionFolder(runFolder, earlier), { recursive: true, force: true });
-    const shards = this.findShardsWithWork(record, folder);
-    tryTo(`write to ${folder}`, () => this.prepare(run, folder, shards));
+    const split = new Split(this.order.shards);
+    const shards = split.findShardsWithWork(record, folder);
+    tryTo(`write to ${folder}`, () => split.prepare(run, folder, shards));
     writeAtomically(orderFile(folder), JSON.stringify(this.order));
     writeAtomically(script, SCRIPT);
     let hasSubmitted = false;
@@ -165,7 +178,7 @@ export class Submission {
     const follower = new Follower({
       ...{ folder, submit, onNotice, signal: driver.signal, onProgress: driver.onProgress },
       shards: this.order.shards,
-      tasks: this.countTasks(record, shards),
+      tasks: split.countTasks(record, shards),
       listJobs: listOwnJobs,
       inspect: () => this.requireNoSharedScratch(runFolder),
     });
@@ -173,7 +186,7 @@ export class Submission {
     try {
       await follower.follow(
         shards,
-        (await listOwnJobs()).filter((job) => !hasEnded(job)),
+        (await listOwnJobs()).filter((job) => isWorking(folder, job)),
       );
       // A closed terminal or a plain `kill` ends only this process.
       if (/^SIG(?!INT)/.test(`${driver.signal?.reason}`)) onNotice?.("the jobs go on");
@@ -185,11 +198,14 @@ export class Submission {
         throw new SolvepoolError(
           others.length > 0 ? `${counted(others.length + 1, "shard")} did not finish; ${failure}` : failure,
         );
+      if (this.options.hasWorkingJobs) throw new EarlierJobsEnded("the jobs have ended");
       this.joinJobs(run, runFolder);
       isJoined = true;
     } catch (error) {
-      await follower.cancel();
+      if (error instanceof HopelessJobsError) await follower.cancel();
       if (hasSubmitted || record.start.resumed || !(error instanceof SolvepoolError)) throw error;
+      // Slurm may have taken the jobs although `sbatch` failed.
+      await follower.cancel();
       rmSync(folder, { recursive: true, force: true });
       throw new NothingRanError(error.message);
     } finally {
@@ -202,70 +218,11 @@ export class Submission {
     }
   }
 
-  private shardOf(instance: number): number {
-    return (instance % this.order.shards) + 1;
-  }
-
-  /** A benchmark's repeats are only in its jobs' journals, so each of its shards needs a job that has finished. */
-  private findShardsWithWork(record: RunRecord, folder: string): number[] {
-    const stops = new FailFastState(record);
-    const shards = new Set<number>();
-    for (const instance of record.instances.keys()) {
-      if (shards.has(this.shardOf(instance)) || record.hasAllResults(instance)) continue;
-      if (record.pendingTasks(instance).some((task) => !stops.isStopped(task))) shards.add(this.shardOf(instance));
-    }
-    const isUnfinished = (shard: number): boolean => {
-      const job = readJob(jobFolder(folder, shard), false);
-      return job ? !job.finished : this.order.command === "bench";
-    };
-    return range(this.order.shards)
-      .map((at) => at + 1)
-      .filter((shard) => shards.has(shard) || isUnfinished(shard));
-  }
-
-  private countTasks(record: RunRecord, shards: number[]): { total: number; done: number } {
-    const { variants, seeds, instances } = record;
-    const [problem = ""] = variants.flatMap((spec) => (spec.kind === "builtin" ? spec.problem : []));
-    const each = seeds.length * variants.filter((spec) => takesProblem(spec, problem)).length;
-    const open = sum(shards.map((shard) => Math.floor((instances.length - shard) / this.order.shards) + 1));
-    return { total: each * instances.length, done: each * (instances.length - open) };
-  }
-
-  /** Gives each shard an empty log, and a journal with its earlier results, unless it has them. */
-  private prepare({ record, carried }: Run, folder: string, shards: number[]): void {
-    const shardByPath = new Map(
-      (carried.length > 0 ? record.instances : []).map((path, instance) => [
-        resolve(record.plan.cwd, path),
-        this.shardOf(instance),
-      ]),
-    );
-    const rowsByShard = [...carried, record].map((source) =>
-      groupBy(source.results.sortedRows, (row) => {
-        const { instance } = source.results.taskAt(row);
-        return source === record
-          ? this.shardOf(instance)
-          : shardByPath.get(resolve(source.plan.cwd, source.instances[instance]));
-      }),
-    );
-    makeFolder(folder);
-    for (const shard of shards) {
-      // A file that is there from the start shows its new contents at once, also on a network's disk.
-      appendFileSync(logFile(folder, shard), "");
-      makeFolder(jobFolder(folder, shard));
-      if (existsSync(join(jobFolder(folder, shard), JOURNAL_FILE))) continue;
-      const records = [...carried, record].flatMap((source, at) => {
-        const rows = rowsByShard[at].get(shard) ?? [];
-        return rows.length > 0 || source === record ? source.withRows(rows, { submission: undefined }) : [];
-      });
-      new Journal(jobFolder(folder, shard), records).close();
-    }
-  }
-
   private requireNoSharedScratch(runFolder: string): void {
     const shared = findSharedScratchFile(runFolder, this.id);
     if (shared !== undefined)
-      throw new SolvepoolError(
-        `the tasks of several jobs write to the same ${describeReadPath(shared)}, and may have read each other's, so their results are dropped; give each task a file of its own, as --private-dir does`,
+      throw new HopelessJobsError(
+        `the tasks of several jobs write to the same ${describeReadPath(shared)}, and may have read each other's, so their results are dropped; give each task a file of its own, as --private-dir does, and add --resume`,
       );
   }
 
