@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { maskPassword } from "../backends/redis/url.ts";
 import type { BatchOptions } from "../commands/batch.ts";
-import { SolvepoolError, UnresumableError } from "../core/errors.ts";
+import { PartialRunError, SolvepoolError, UnresumableError } from "../core/errors.ts";
 import { REDIS_VARIABLE } from "../core/option-table.ts";
 import { compact, solvepoolCommand } from "../core/words.ts";
 import { EXIT, exitIfFailsAfterInterrupt, handleInterrupts, printError, printResult } from "./console.ts";
@@ -40,14 +40,13 @@ async function executeAndPrint(command: BatchCommand, flags: Flags<BatchCommand>
   requireQuotedCommand(paths);
   const redis = flags.redis === undefined ? undefined : takeRedisUrl(flags.redis);
   const { signal, onPlanned } = handleInterrupts();
-  const [{ executeBatch, PartialRunError }, { SCHEDULES }, { runDocument }, { terminalText }, { ProgressDisplay }] =
-    await Promise.all([
-      import("../commands/batch.ts"),
-      import("../schedule/index.ts"),
-      import("../export/sections/run.ts"),
-      import("../export/render/terminal.ts"),
-      import("./progress.ts"),
-    ]);
+  const [{ executeBatch }, { SCHEDULES }, { runDocument }, { terminalText }, { ProgressDisplay }] = await Promise.all([
+    import("../commands/batch.ts"),
+    import("../schedule/index.ts"),
+    import("../export/sections/run.ts"),
+    import("../export/render/terminal.ts"),
+    import("./progress.ts"),
+  ]);
   const display = new ProgressDisplay(flags.quiet);
   const options: BatchOptions & { signal: AbortSignal } = {
     ...flags,

@@ -11,7 +11,7 @@ import { taskDescriber } from "../analysis/task-results.ts";
 import type { Backend } from "../backends/backend.ts";
 import { jobsWithCores, openPool, openRedis, requireJobs } from "../backends/open.ts";
 import { maskPassword } from "../backends/redis/url.ts";
-import { attempt, EarlierJobsEnded, NothingRanError, SolvepoolError } from "../core/errors.ts";
+import { attempt, NothingRanError, PartialRunError, SolvepoolError } from "../core/errors.ts";
 import { isFile } from "../core/files.ts";
 import { usableCores } from "../core/machine.ts";
 import { type CommandOptions, optionDefault, overrideRequest, pickWorkOptions, type Request } from "../core/options.ts";
@@ -28,16 +28,16 @@ import { relocateRecord } from "../journal/project.ts";
 import { readLastInvocation } from "../journal/read.ts";
 import { readGitState, withChanges } from "../plan/git-state.ts";
 import { findProjectFile, PROJECT_FILE, reportsFolder } from "../plan/project-file.ts";
-import { FileChanged, type RestartHint } from "../plan/read-set.ts";
+import type { RestartHint } from "../plan/read-set.ts";
 import { mayBeBatchFile, prepareWorkload, type Workload } from "../plan/workload.ts";
 import type { RunStart } from "../record/entries.ts";
 import { RunRecord } from "../record/record.ts";
 import { Driver } from "../schedule/driver.ts";
 import { type InvocationOptions, Run, type Schedule } from "../schedule/run.ts";
-import { CannotObserveError } from "../schedule/task-reads.ts";
 import { Exports, runFindings } from "./exports.ts";
 import { writeReports } from "./reports.ts";
 import { requireValidRequest, requireValidWorkload } from "./requirements.ts";
+import { withRestarts } from "./restarts.ts";
 import { claimFolder, keepPatch, requireUnusedFolder } from "./run-folder.ts";
 import type { RunOptions } from "./run-options.ts";
 import { safeJobs } from "./unobserved-jobs.ts";
@@ -55,16 +55,6 @@ export interface BatchOptions extends Omit<RunOptions, "answers">, CommandOption
   onPlanned?(workload: Workload): void;
 }
 
-/** An error stopped the run after its journal was begun, so `folder` has the finished tasks and can be resumed. */
-export class PartialRunError extends SolvepoolError {
-  readonly folder: string;
-
-  constructor(cause: SolvepoolError, folder: string) {
-    super(cause.message, { cause });
-    this.folder = folder;
-  }
-}
-
 /** Checks `--out`, and reads the invocation that `--resume` continues, without its results. A new run has none. */
 function findInvocationToResume(command: string, options: BatchOptions): RunRecord | undefined {
   const { out, resume = false, paths, problem, assumeSame } = options;
@@ -78,6 +68,7 @@ function findInvocationToResume(command: string, options: BatchOptions): RunReco
     if (last.start.command !== command)
       throw new SolvepoolError(`${out} was made by ${last.start.command}; resume it with that command`);
     const held = last.request.shard;
+    // Two shards that were given one folder by mistake would hide each other's results. 1/1 hides none.
     if (options.shard !== undefined && options.shard !== held && options.shard !== "1/1")
       throw new SolvepoolError(
         `${out} holds ${held ? `shard ${held}` : "a whole run"}; give shard ${options.shard} another --out`,
@@ -338,45 +329,5 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
   }
 }
 
-const MAX_RESTARTS = 4;
-
 export const executeBatch = (schedule: Schedule, given: BatchOptions): Promise<RunView> =>
   withRestarts(given, (options, restartHints) => attemptBatch(schedule, options, restartHints));
-
-/**
- * Makes an attempt at a run. If a file changes meanwhile, the run starts again as `--resume` would, so that all its
- * results come from one version of the file. It also starts again, without the observer, if a program cannot be observed.
- */
-export async function withRestarts<Outcome>(
-  given: BatchOptions,
-  attemptRun: (options: BatchOptions, restartHints: RestartHint[]) => Promise<Outcome>,
-): Promise<Outcome> {
-  let options = given;
-  let isUnobservedHere = false;
-  const restartHints: RestartHint[] = [];
-  const onPlanned = (workload: Workload): void => {
-    isUnobservedHere = given.redis === undefined && isUnobserved(workload);
-    given.onPlanned?.(workload);
-  };
-  for (let restarts = 0; ; restarts++) {
-    try {
-      return await attemptRun({ ...options, onPlanned }, restartHints);
-    } catch (error) {
-      const cause = error instanceof PartialRunError ? error.cause : error;
-      if (cause instanceof EarlierJobsEnded) continue;
-      if (!(cause instanceof FileChanged || cause instanceof CannotObserveError) || given.signal?.aborted) throw error;
-      if (restarts === MAX_RESTARTS) {
-        (error as Error).message +=
-          `, again and again; if your solver writes it, or it does not matter, resume with --assume-same and its name or its folder`;
-        throw error;
-      }
-      if (error instanceof PartialRunError) options = { ...options, out: error.folder, resume: true };
-      if (cause instanceof CannotObserveError) (await import("../plan/observer.ts")).giveUpObserving();
-      else restartHints.push(cause.restartHint);
-      // Without the observer, the changed file may be a scratch file that tasks share, so they must take turns.
-      const serially = isUnobservedHere && Number(options.jobs) > 1 ? ", with one task at a time" : "";
-      if (isUnobservedHere) options = { ...options, jobs: 1 };
-      given.onNotice?.(`${cause.message}, so the run starts again${serially}`);
-    }
-  }
-}

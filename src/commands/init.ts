@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { runObjective } from "../analysis/measures.ts";
 import { taskDescriber } from "../analysis/task-results.ts";
 import type { TaskResult } from "../analysis/types.ts";
-import { SolvepoolError, tryTo } from "../core/errors.ts";
+import { PartialRunError, SolvepoolError, tryTo } from "../core/errors.ts";
 import { removeTree } from "../core/files.ts";
 import { OPTIONS, type Option } from "../core/option-table.ts";
 import { DURATION, INPUT_SIZE, parseParameterValues, SIZE } from "../core/option-values.ts";
@@ -20,7 +20,7 @@ import { PROJECT_FILE } from "../plan/project-file.ts";
 import type { RunRecord } from "../record/record.ts";
 import { oneByOne } from "../schedule/driver.ts";
 import type { Run } from "../schedule/run.ts";
-import { type BatchOptions, executeBatch, PartialRunError } from "./batch.ts";
+import { type BatchOptions, executeBatch } from "./batch.ts";
 
 /** What `init --json` prints. */
 export interface InitReport {

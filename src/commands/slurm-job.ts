@@ -28,7 +28,8 @@ import {
   readStatus,
   statusFile,
 } from "../schedule/slurm/job-files.ts";
-import { type BatchOptions, createDriver, followSchedule, withRestarts } from "./batch.ts";
+import { createDriver, followSchedule } from "./batch.ts";
+import { type Restartable, withRestarts } from "./restarts.ts";
 import { safeJobs } from "./unobserved-jobs.ts";
 
 /** The memory that solvepool itself takes. */
@@ -122,7 +123,7 @@ export class SlurmJob {
     order: JobOrder,
     schedule: Schedule,
     fitting: number,
-    options: BatchOptions,
+    options: Restartable,
     lessons: RestartHint[],
   ): Promise<void> {
     const startedAt = new Date();

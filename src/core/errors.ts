@@ -21,6 +21,16 @@ export class BuildError extends SolvepoolError {
   files: [path: string, state: string][] = [];
 }
 
+/** An error stopped the run after its journal was begun, so `folder` has the finished tasks and can be resumed. */
+export class PartialRunError extends SolvepoolError {
+  readonly folder: string;
+
+  constructor(cause: SolvepoolError, folder: string) {
+    super(cause.message, { cause });
+    this.folder = folder;
+  }
+}
+
 /** Resuming the run as it is would only fail in the same way. */
 export class UnresumableError extends SolvepoolError {}
 

@@ -53,7 +53,7 @@ function askGit(
 }
 
 /** The folder of runs is left out, since where it is tracked, each patch would hold the earlier ones. */
-const allBut = (reports: string | undefined): string[] => (reports ? ["--", ":/", `:(exclude,literal)${reports}`] : []);
+const allBut = (reports: string): string[] => ["--", ":/", `:(exclude,literal)${reports}`];
 
 async function readPatch(commit: string, cwd: string, reports: string): Promise<{ patch?: Buffer; warning?: string }> {
   const words = [...DIFF, commit, ...allBut(reports)];

@@ -140,7 +140,8 @@ export class Run {
               ?.map((path) => relative(plan.project, path)),
       tuning: workload.tuning && { ...workload.tuning, leads: [], ...earlier?.searchProgress },
       shard: workload.shard,
-      warnings: [...workload.warnings, ...(earlier?.warnings ?? [])],
+      // For a job, the submitting command has given the warnings about resuming.
+      warnings: [...workload.warnings, ...((journalFolder === folder && earlier?.warnings) || [])],
     };
     this.record = new RunRecord(start, variants, instances, earlier?.reusable, workload.recorder.table);
     this.carried = earlier?.carried ?? [];

@@ -110,6 +110,19 @@ test(
   },
 );
 
+test("--commits finds the same commits in the jobs, also when it is resumed", async (context) => {
+  const { box, solvepool } = await cluster(context, 2);
+  box.commit({ "s.sh": ". ./lib.sh", "lib.sh": "cat" });
+  for (const line of ["echo 0", "exec cat"]) box.commit({ "lib.sh": line });
+  for (const words of [
+    [...RUN, "--commits", "HEAD~2..HEAD", "--slurm", "2"],
+    ["run", "--resume"],
+  ]) {
+    const { commits } = JSON.parse((await solvepool([...words, "--out", "o", "--json"])).stdout);
+    expect(commits.map(({ solved }) => solved)).toEqual([2, 0, 2]);
+  }
+});
+
 test.for([
   { flags: ["--sbatch", "-c 1"], most: 1 },
   { flags: ["--sbatch", "-c 3"], most: 3 },

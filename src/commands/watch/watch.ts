@@ -3,14 +3,14 @@
 
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BuildError, SolvepoolError } from "../../core/errors.ts";
+import { BuildError, PartialRunError, SolvepoolError } from "../../core/errors.ts";
 import { readPathStamp } from "../../engine/observing/reads.ts";
 import { killSupervised } from "../../engine/processes/supervisor.ts";
 import type { RunView } from "../../export/report.ts";
 import { planningListeners } from "../../plan/observer.ts";
 import { resolveReadPath } from "../../plan/read-set.ts";
 import { SCHEDULES } from "../../schedule/index.ts";
-import { type BatchOptions, executeBatch, PartialRunError } from "../batch.ts";
+import { type BatchOptions, executeBatch } from "../batch.ts";
 import { WatchedFiles } from "./watched-files.ts";
 
 const POLL_MS = { code: 25, data: 200 };

@@ -16,7 +16,7 @@ import { jobFolder, logFile } from "./job-files.ts";
 export class Split {
   constructor(private readonly count: number) {}
 
-  /** A benchmark's repeats are only in its jobs' journals, so each of its shards needs a job that has finished. */
+  /** Only a job times a benchmark's repeats, or finds the further commits that count. Those need one for each shard. */
   findShardsWithWork(record: RunRecord, folder: string): number[] {
     const stops = new FailFastState(record);
     const shards = new Set<number>();
@@ -26,7 +26,7 @@ export class Split {
     }
     const isUnfinished = (shard: number): boolean => {
       const job = readJob(jobFolder(folder, shard), false);
-      return job ? !job.finished : record.start.command === "bench";
+      return job ? !job.finished : record.start.command === "bench" || record.request.commits !== undefined;
     };
     return range(this.count)
       .map((at) => at + 1)

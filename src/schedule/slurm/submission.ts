@@ -51,16 +51,17 @@ exec "$@"
 /** The options that only the submitting command needs. */
 const NOT_FOR_JOBS = ["slurm", "sbatch", "note", "export", "feature", "features", "by"];
 
-const scriptMark = (runFolder: string): string => `job-${digest(resolveLinks(resolve(runFolder)))}`;
+const scriptMark = (runFolder: string, submission: string): string =>
+  `job-${digest(resolveLinks(resolve(runFolder)))}-${submission}`;
 
 /** The jobs that Slurm still has for this run folder. A copy of the folder on a machine without Slurm has none. */
-const listLiveJobs = async (runFolder: string): Promise<Job[]> =>
-  findProgram("squeue", ".") ? (await listJobs(scriptMark(runFolder))).filter((job) => !hasEnded(job)) : [];
+const listLiveJobs = async (runFolder: string, submission = ""): Promise<Job[]> =>
+  findProgram("squeue", ".") ? (await listJobs(scriptMark(runFolder, submission))).filter((job) => !hasEnded(job)) : [];
 
 /** The jobs of the `last` invocation that have work left. */
 export async function listWorkingJobs(runFolder: string, last: RunRecord): Promise<Job[]> {
   const folder = submissionFolder(runFolder, `${last.start.submission}`);
-  return (await listLiveJobs(runFolder)).filter((job) => isWorking(folder, job));
+  return (await listLiveJobs(runFolder, last.start.submission)).filter((job) => isWorking(folder, job));
 }
 
 const isWorking = (folder: string, job: Job): boolean => !hasEnded(job) && !readStatus(folder, job.shard)?.finished;
@@ -156,7 +157,7 @@ export class Submission {
     const { last, onNotice } = this.options;
     const runFolder = `${record.start.folder}`;
     const folder = submissionFolder(runFolder, this.id);
-    const script = join(folder, `${scriptMark(runFolder)}-${this.id}.sh`);
+    const script = join(folder, `${scriptMark(runFolder, this.id)}.sh`);
     // The run's new journal has all results of an earlier submission.
     const earlier = last?.start.submission;
     if (earlier !== undefined && earlier !== this.id)
@@ -174,7 +175,7 @@ export class Submission {
       onNotice?.(`submitted ${counted(some.length, "job")} as array ${array}; their logs are in ${folder}`);
       return array;
     };
-    const listOwnJobs = (): Promise<Job[]> => listJobs(`${scriptMark(runFolder)}-${this.id}`);
+    const listOwnJobs = (): Promise<Job[]> => listJobs(scriptMark(runFolder, this.id));
     const follower = new Follower({
       ...{ folder, submit, onNotice, signal: driver.signal, onProgress: driver.onProgress },
       shards: this.order.shards,
