@@ -121,7 +121,7 @@ sampled("journals without seals: every command that reads one", async (share) =>
       if (rebuilt?.report.finished) expect(rebuilt.report.results).toBeGreaterThanOrEqual(record.results.size);
       await unlessRefused(() => compareRuns(record, readRun(folder)));
       await unlessRefused(() => showTask(folder, {}, 80));
-      await unlessRefused(() => planResumption(folder, workload, true));
+      await unlessRefused(() => planResumption({ folder, journalFolder: folder }, workload, true));
     }),
     runsFor(share),
   );

@@ -45,8 +45,9 @@ function briefHelp(command: Command, helper: Help): string {
   );
   return [
     `Usage: ${helper.commandUsage(command)}\n${command.description()}`,
-    `${items.map(([term, text]) => helper.formatItem(term, width, text, helper)).join("\n")}\n`,
-    ...(names.length > 0 ? [`${more}\n`] : []),
+    ...items.map(([term, text]) => helper.formatItem(term, width, text, helper)),
+    ...(names.length > 0 ? [more] : []),
+    "",
   ].join("\n");
 }
 

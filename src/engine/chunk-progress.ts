@@ -132,7 +132,7 @@ export class ChunkProgress {
     if (!files || typeof source !== "string" || solver === undefined) return;
     const task = { instance: source, solver, seed };
     const keptAnswer = chunk.answers && answer;
-    if (!earlier) files.clearEarlier(task);
+    if (!earlier) files.clearEarlier(task, keptAnswer !== undefined);
     if (keptAnswer) {
       files.write(files.answerPath(task), keptAnswer);
       rows.columns.answered[row] = 1;

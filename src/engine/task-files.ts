@@ -5,7 +5,7 @@ import { constants, existsSync, rmSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import { sha256 } from "../core/digest.ts";
 import { tryTo } from "../core/errors.ts";
-import { makeFolder, withFile } from "../core/files.ts";
+import { makeFolder, tryStat, withFile } from "../core/files.ts";
 import { getOrAdd } from "../core/lists.ts";
 import { ParentFolder } from "../core/paths.ts";
 import type { Result } from "../core/result.ts";
@@ -99,16 +99,21 @@ export class TaskFiles {
     if (logs && this.writeLogs(task, logs)) result.notes = { ...result.notes, logged: true };
   }
 
-  /** Removes the files of a task's earlier try. */
-  clearEarlier(task: TaskName): void {
+  /** Removes the files of a task's earlier try, except for an answer that is about to be overwritten. */
+  clearEarlier(task: TaskName, hasAnswer = false): void {
     if (!this.folder.isResumed) return;
-    this.remove(this.answerPath(task));
+    if (!hasAnswer) this.remove(this.answerPath(task));
     for (const stream of LOG_STREAMS) this.remove(this.logPath(task, stream));
   }
 
   remove(relativePath: string): void {
     const path = this.fullPath(relativePath);
     if (existsSync(path)) tryTo(`remove ${path}`, () => rmSync(path, { force: true }));
+  }
+
+  /** A merged run shares its files with its parts, as hard links. Call this before writing such a file again. */
+  unshare(relativePath: string): void {
+    if (Number(tryStat(this.fullPath(relativePath))?.nlink) > 1) this.remove(relativePath);
   }
 
   /** Turns a path relative to the run folder into one that can be opened. */
@@ -118,8 +123,7 @@ export class TaskFiles {
 
   write(relativePath: string, content: Uint8Array): void {
     const path = this.fullPath(relativePath);
-    // A merged run shares its files with its parts, so an earlier file is never written in place.
-    if (this.folder.isResumed) this.remove(relativePath);
+    if (this.folder.isResumed) this.unshare(relativePath);
     try {
       writeFileFast(path, content);
     } catch {

@@ -51,8 +51,7 @@ export class OracleAnswers {
     for (const [instance, reply] of oracleReplies) {
       if (this.known.has(instance)) continue;
       const path = files.oraclePath(this.record.instances[instance], this.oracle);
-      // An earlier answer may be shared with a part of a merged run, and must not be written in place.
-      files.remove(path);
+      files.unshare(path);
       if ("answer" in reply) files.write(path, reply.answer);
       if ("answer" in reply && this.answerFolder !== this.scratch) this.kept.add(instance);
       this.known.set(
