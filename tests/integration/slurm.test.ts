@@ -175,7 +175,7 @@ test("a job that is suspended blames no task for the pause", async (context) => 
 });
 
 test("a job has itself requeued before its time limit, with no submitting process", SLOW, async (context) => {
-  const { start, slurm, solvepool, arrays, recorded, requireAllAccepted, logs } = await cluster(context, 26, 2);
+  const { start, slurm, solvepool, arrays, recorded, requireAllAccepted, logs } = await cluster(context, 29, 2);
   const { child, done } = start([...RUN, "--slurm", "1", "--sbatch", "-t 1", "--out", "o"]);
   await until("a task is done", () => recorded() > 0);
   child.kill("SIGKILL");
@@ -262,7 +262,7 @@ test.for(["SIGKILL", "SIGTERM"])("after %s the jobs go on, and --resume follows 
 });
 
 test("--resume beside jobs refuses other variables, cancels nothing if Slurm refuses it, and builds after them", async (context) => {
-  const { box, start, slurm, solvepool, recorded } = await cluster(context, 9, 3);
+  const { box, start, slurm, solvepool, recorded } = await cluster(context, 9, 5);
   box.write({ "source.sh": SOLVER });
   const { child, done } = start([...RUN, "--build", "cp source.sh s.sh", "--slurm", "3", "--out", "o"]);
   await until("the jobs run", () => slurm.queue("-t", "R").length === 3);

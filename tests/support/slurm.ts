@@ -34,7 +34,6 @@ const settings = (home: string, node: string, ports: number[], cores: number) =>
   PreemptMode: "REQUEUE",
   MaxArraySize: 21,
   KillWait: 5,
-  ReturnToService: 2,
   NodeName: `${node} NodeAddr=127.0.0.1 CPUs=${cores} RealMemory=64000`,
   PartitionName:
     "main Nodes=ALL Default=YES\nPartitionName=long Nodes=ALL\nPartitionName=urgent Nodes=ALL PriorityTier=9",
