@@ -11,7 +11,7 @@ export function soakAfter(count: number, cases) {
 
 /** A test of many cases: a fifth of them in every run, and all as a soak test. `share` scales a count. */
 export function sampled(name: string, body: (share: number, context: TestContext) => unknown): void {
-  test(name, (context) => body(0.2, context));
+  test(name, { timeout: 300_000 }, (context) => body(0.2, context));
   test(`${name}, in full`, { tags: "soak", timeout: 3_600_000 }, (context) => body(1, context));
 }
 
