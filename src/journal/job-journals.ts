@@ -75,8 +75,10 @@ export const describeShards = (names: string[], state: string): string =>
 export function joinJob(joiner: PartJoiner, whole: RunRecord, job: RunRecord): void {
   const { shard } = job.start;
   if (!shard || (job.damage && job.start.command === "bench")) return;
-  const findInstance = (instance: number): number | undefined =>
-    whole.instances[placeInSet(shard, instance)] === job.instances[instance] ? placeInSet(shard, instance) : undefined;
+  const findInstance = (instance: number): number | undefined => {
+    const place = placeInSet(shard, instance);
+    return whole.instances[place] === job.instances[instance] ? place : undefined;
+  };
   joiner.add(job, { findInstance });
 }
 

@@ -112,6 +112,10 @@ export interface Shard {
 export const placeInSet = ({ index, count }: Pick<Shard, "index" | "count">, instance: number): number =>
   index - 1 + count * instance;
 
+/** How many instances a shard has. */
+export const shardSize = ({ index, count, total }: Pick<Shard, "index" | "count" | "total">): number =>
+  Math.floor((total - index) / count) + 1;
+
 export interface RunStart {
   /** The format version of the release that made the invocation. */
   format: number;

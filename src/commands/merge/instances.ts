@@ -9,7 +9,7 @@ import { baseSolverLabel } from "../../engine/protocol.ts";
 import { describeShards } from "../../journal/job-journals.ts";
 import { partsDifferError } from "../../plan/part-checker.ts";
 import { digestNames, sampledPlaces } from "../../plan/shard.ts";
-import { placeInSet } from "../../record/entries.ts";
+import { placeInSet, shardSize } from "../../record/entries.ts";
 import type { Part } from "./parts.ts";
 
 type Listed = Pick<Part, "folder" | "shard">;
@@ -111,7 +111,7 @@ export class Coverage {
       const parts = variants[0].parts.map((part) => this.parts[part]);
       const { total } = parts[0].shard;
       const places = (shard: Pick<Listed["shard"], "index" | "count">): number[] =>
-        range(Math.floor((total - shard.index) / shard.count) + 1).map((instance) => placeInSet(shard, instance));
+        range(shardSize({ ...shard, total })).map((instance) => placeInSet(shard, instance));
       // 0 stands for a missing instance, 1 for one of an unfinished part, and 2 for one that is done.
       const states = new Uint8Array(total);
       for (const { shard, isFinished } of parts)

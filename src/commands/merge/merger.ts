@@ -157,8 +157,10 @@ export class Merger {
   }
 
   private instanceFinder(shard: Part["shard"]): (instance: number) => number | undefined {
-    return (instance) =>
-      this.numbers[placeInSet(shard, instance)] >= 0 ? this.numbers[placeInSet(shard, instance)] : undefined;
+    return (instance) => {
+      const number = this.numbers[placeInSet(shard, instance)];
+      return number >= 0 ? number : undefined;
+    };
   }
 
   /** A task counts once. Its first result stands, unless that would hide a fault that the solver has shown. */

@@ -9,6 +9,7 @@ import { takesProblem } from "../../engine/protocol.ts";
 import { JOURNAL_FILE } from "../../journal/format.ts";
 import { readJob } from "../../journal/job-journals.ts";
 import { Journal } from "../../journal/write.ts";
+import { shardSize } from "../../record/entries.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Run } from "../run.ts";
 import { jobFolder, logFile } from "./job-files.ts";
@@ -37,7 +38,7 @@ export class Split {
     const { variants, seeds, instances } = record;
     const [problem = ""] = variants.flatMap((spec) => (spec.kind === "builtin" ? spec.problem : []));
     const each = seeds.length * variants.filter((spec) => takesProblem(spec, problem)).length;
-    const open = sum(shards.map((shard) => Math.floor((instances.length - shard) / this.count) + 1));
+    const open = sum(shards.map((index) => shardSize({ index, count: this.count, total: instances.length })));
     return { total: each * instances.length, done: each * (instances.length - open) };
   }
 
