@@ -46,7 +46,7 @@ test("the workflow of changes.md passes a faster solver, and fails a wrong one a
 /** Each job has a checkout and a cache of its own. `lost` is a shard whose artefact never arrives. */
 async function runMatrix({ seconds, lost }: { seconds: number; lost?: number }) {
   const workflow = blocksIn("docs/distributed.md").find(({ language }) => language === "yaml");
-  const { shard, merge } = parse(workflow.text.replace("--time 20s", "--time 4s")).jobs;
+  const { shard, merge } = parse(workflow.text).jobs;
   const box = new Sandbox({ ...echoTests(6), Makefile: "solver: solver.sh\n\tinstall solver.sh solver\n" });
   box.write({ "package.json": '{ "devDependencies": { "solvepool": "file:tool" } }' }).write(TOOL, 0o755);
   await box.shell("mv d tests; npm install --offline --package-lock-only");
