@@ -245,8 +245,8 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
   const gitState = readGitState(request.cwd, reports);
   const saving = options.save ? await import("./save-setting.ts") : undefined;
   const { out, cores, assumeSame } = options;
-  const hasJobs = out !== undefined && last?.start.submission !== undefined && !last.finished;
-  const liveJobs = hasJobs ? await (await loadSlurm()).listWorkingJobs(out, last) : [];
+  const wasSubmitted = out !== undefined && last?.start.submission !== undefined;
+  const submitted = wasSubmitted ? await (await loadSlurm()).findEarlierSubmission(out, last) : undefined;
   // The pool opens before planning, so that its threads start up while the instances are being found.
   let backend = redis === undefined ? await openPool(request.slurm ? 1 : usefulThreads(request, jobs)) : undefined;
   let workload: Workload | undefined;
@@ -258,7 +258,7 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
     saving?.requireSameAsRun(merged);
     await options.onRequest?.(merged);
     if (merged.slurm !== undefined) await (await loadSlurm()).requireSubmittable(merged);
-    else if (hasJobs) (await loadSlurm()).requireNoJobs(out, liveJobs);
+    else if (submitted) (await loadSlurm()).requireNoJobs(`${out}`, submitted.workingJobs);
     exports = new Exports(merged.export, merged.cwd);
     backend ??= await openRedis(`${redis}`, onNotice);
   };
@@ -267,8 +267,9 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
     workload = await prepareWorkload(request, {
       earlier: last,
       assumeSame,
+      copies: submitted?.order?.copies,
       // A build would replace the programs under the jobs that run them.
-      isBuilt: liveJobs.length > 0,
+      isBuilt: Boolean(submitted?.workingJobs.length),
       command: schedule.name,
       onRequest,
       signal,
@@ -289,7 +290,7 @@ async function attemptBatch(schedule: Schedule, options: BatchOptions, restartHi
             assumeSame,
             out,
             last,
-            hasWorkingJobs: liveJobs.length > 0,
+            submitted,
             onNotice,
           });
     options.onPlanned?.(workload);

@@ -132,6 +132,7 @@ export class SlurmJob {
     const workload = await prepareWorkload(request, {
       command: order.command,
       assumeSame: order.assumeSame,
+      copies: order.copies,
       isBuilt: true,
     });
     options.onPlanned?.(workload);

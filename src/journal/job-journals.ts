@@ -4,7 +4,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../core/errors.ts";
-import { isWithin } from "../core/paths.ts";
+import { isWithin, originalPath } from "../core/paths.ts";
 import { listedBriefly } from "../core/words.ts";
 import { type Entry, placeInSet } from "../record/entries.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -34,7 +34,7 @@ const FIRST_OUTPUTS = 10;
 export class ScratchFiles {
   private readonly writers = new Map<string, { since: number; until: number }[]>();
 
-  /** `sharesProject` says that the parts have the project on one disk. Any other file is shared only on one machine. */
+  /** `sharesProject` says that the parts have the project and its copies on one disk. Other files are a machine's own. */
   constructor(private readonly sharesProject: boolean) {}
 
   /** Returns a file that an earlier part wrote too, while this one ran. */
@@ -45,7 +45,8 @@ export class ScratchFiles {
     // A job's earlier tries are not in its record, so jobs are always taken to have overlapped.
     const until = end && !this.sharesProject ? since + end.wallMs : Number.POSITIVE_INFINITY;
     return [...new Set([files.overwritten, ...outputs])].find((path) => {
-      const key = `${this.sharesProject && isWithin(plan.project, path) ? "" : start.machine.host} ${path}`;
+      const isOnSharedDisk = this.sharesProject && isWithin(plan.project, originalPath(path));
+      const key = `${isOnSharedDisk ? "" : start.machine.host} ${path}`;
       const others = this.writers.get(key) ?? [];
       this.writers.set(key, [...others, { since, until }]);
       return others.some((other) => other.since < until && since < other.until);

@@ -2,7 +2,7 @@
 // the nodes need no compiler, and an edit to a source does not reach a job that still waits in the queue.
 
 import { existsSync } from "node:fs";
-import { enclosingCopy, isUsersFile } from "../core/paths.ts";
+import { isUsersFile } from "../core/paths.ts";
 import { isBuildProduct, useInCache } from "./cache.ts";
 import type { Program } from "./read-set.ts";
 
@@ -10,6 +10,12 @@ import type { Program } from "./read-set.ts";
 type Build = Partial<Program> & { target?: string };
 
 export type SharedBuilds = [key: string, build: Omit<Build, "reads">, files: [path: string, state: string][]][];
+
+/** The copies of a run with revisions. `entries` has their names in the cache by commit, and today's under "". */
+export interface SharedCopies {
+  slot: number;
+  entries: Record<string, string>;
+}
 
 const made = new Map<string, Build>();
 let given = new Map<string, Build>();
@@ -31,7 +37,7 @@ export async function shareBuild<Made extends Build>(recipe: unknown[], make: ()
 /** The builds of this process. Each keeps only the user's own files as its read set, since a node has another system. */
 export function listSharedBuilds(project: string): SharedBuilds {
   return [...made]
-    .filter(([, build]) => listProducts(build).length > 0 && !enclosingCopy(build.source))
+    .filter(([, build]) => listProducts(build).length > 0)
     .map(([key, { reads, ...build }]) => [
       key,
       build,

@@ -16,7 +16,6 @@ import {
   withOverrides,
 } from "../core/options.ts";
 import { firstCapture } from "../core/paths.ts";
-import type { ProgressOptions } from "../core/progress.ts";
 import { MIB } from "../core/units.ts";
 import { compact, counted, listed, shellLine } from "../core/words.ts";
 import type { Item } from "../engine/items.ts";
@@ -32,7 +31,6 @@ import {
   type VariantSpec,
 } from "../engine/protocol.ts";
 import type { BestValues, Feature, SearchProgress, Shard, TuningSpec } from "../record/entries.ts";
-import type { RunRecord } from "../record/record.ts";
 import { Assumptions } from "./assumptions.ts";
 import type { BatchCommand } from "./batch-format.ts";
 import type { Step } from "./build-step.ts";
@@ -44,7 +42,7 @@ import { packageLayout, packagePaths } from "./discover/test-groups.ts";
 import { makePlan, type Planned } from "./plan.ts";
 import { PROJECT_FILE } from "./project-file.ts";
 import { holdResources } from "./resources.ts";
-import type { Revisions } from "./revisions/revisions.ts";
+import type { RevisionOptions, Revisions } from "./revisions/revisions.ts";
 
 export interface Workload
   extends Discovery,
@@ -72,13 +70,9 @@ export interface Workload
   release(): Promise<void>;
 }
 
-interface PrepareOptions extends ProgressOptions {
+interface PrepareOptions extends RevisionOptions {
   command?: BatchCommand;
-  /** The invocation that is resumed, without its results. */
-  earlier?: RunRecord;
   assumeSame?: string[];
-  /** Whether `--build` has been run for the working tree already, as it has for the jobs of `--slurm`. */
-  isBuilt?: boolean;
   /** Is called with the request once its batch files are merged in, before anything is built. */
   onRequest?(request: Request): void | Promise<void>;
 }

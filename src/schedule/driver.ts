@@ -20,6 +20,8 @@ const CAPACITY_CHECK_MS = 200;
  * this process hears of it. So in a job, a reply counts only if no signal has come by this long afterwards.
  */
 const SIGNAL_SPREAD_MS = 200;
+/** Where no work goes on during that wait, chunks aim at this many times its length. */
+const WAITS_PER_CHUNK = 10;
 
 export interface Reply<ItemType extends Item = Item> extends Omit<ChunkReply, "rest"> {
   /** The chunk's items, as they were sent. */
@@ -235,14 +237,12 @@ export class Driver {
     let isInFlight = true;
     try {
       const reply = await this.backend.run({ ...settings, items, variants: chunkVariants(items, variants) });
-      // Work that is made from the latest results cannot go on meanwhile, so it waits only after a failure.
-      const mayGoOn = !feed.work.pace && !this.isAlone && !settings.timing;
-      if (this.holdMs > 0 && mayGoOn) {
+      if (this.holdMs > 0 && this.mayOverlap(feed.work, reply)) {
         isInFlight = false;
         this.chunksInFlight--;
         this.fill();
       }
-      if (this.holdMs > 0 && (mayGoOn || unpackResults(reply.results).some(isFailure))) await sleep(this.holdMs);
+      if (this.holdMs > 0) await sleep(this.holdMs);
       if (this.feeds.has(feed)) this.handleReply(feed, items, reply, sentAt);
     } catch (error) {
       if (this.holdMs > 0) await sleep(this.holdMs);
@@ -254,11 +254,18 @@ export class Driver {
     this.fill();
   }
 
+  /** Whether the next chunk may start while this reply is held. What follows a failure may depend on it. */
+  private mayOverlap({ pace, settings }: Work, reply: ChunkReply): boolean {
+    if (this.isAlone || pace === "alone" || settings.timing) return false;
+    return !pace || !unpackResults(reply.results).some(isFailure);
+  }
+
   private handleReply(feed: Feed, items: Item[], reply: ChunkReply, sentAt: number): void {
     const { work } = feed;
     const rest = leftoverItems(items, reply.rest);
     const done = items.length - rest.length;
-    const fitting = Math.floor((this.backend.chunkMs * done) / Math.max(reply.busyMs, 0.01));
+    const chunkMs = Math.max(this.backend.chunkMs, this.isAlone ? WAITS_PER_CHUNK * this.holdMs : 0);
+    const fitting = Math.floor((chunkMs * done) / Math.max(reply.busyMs, 0.01));
     feed.chunkSize = Math.max(1, Math.min(fitting, 4 * Math.max(feed.chunkSize, items.length), LARGEST_CHUNK));
     feed.done += done;
     feed.hasClashed ||= reply.clash !== undefined;

@@ -78,37 +78,80 @@ test("--slurm builds once, submits one array, and leaves a folder that resumes l
   expect([times(), slurm.queue("-t", "all").length]).toEqual([before, 5]);
 });
 
-test(
-  "a benchmark's gate is judged on the whole, also against a revision that each job builds",
+/** A repository whose solver pauses for `ms` at HEAD, and three times as long today. Its compiler notes each call. */
+async function repository(context: TestContext, instances: number, ms: number, cores?: number) {
+  const tested = await cluster(context, instances, 0, cores);
+  const { box } = tested;
+  const source = (pause: number) =>
+    `#include <stdio.h>\n#include <unistd.h>\nint main() { usleep(${1000 * pause}); putchar(getchar()); }`;
+  const tools = new Sandbox({ calls: "" });
+  const note = `case "$*" in *s.c*) echo "\${SLURM_JOB_ID:+job}" >> ${tools.path("calls")};; esac`;
+  tools.write({ cc: `#!/bin/sh\n${note}\nexec cc "$@"` }, 0o755);
+  box.commit({ "s.c": source(ms), ".gitignore": "o*\nsolver\nnotes\n" });
+  box.write({ "s.c": source(3 * ms) });
+  const buildsInJobs = () => tools.read("calls").match(/job/g)?.length ?? 0;
+  return { ...tested, tools, buildsInJobs, compiler: { CC: tools.path("cc") } };
+}
+
+/** With -g, each copy's folder is in the program. */
+const BUILT = ["--build", "$CC -g s.c -o solver", "--cmd", "./solver", "--against", "HEAD"];
+
+test("a benchmark's gate is judged on the whole, also in jobs that cannot see the cache", SLOW, async (context) => {
+  const { box, tools, solvepool, compiler, buildsInJobs } = await repository(context, 4, 20);
+  const flags = ["--slurm", "2", "--sbatch", `--export=ALL,XDG_CACHE_HOME=${tools.path("cache")}`, "--out", "o"];
+  const done = await solvepool(
+    ["bench", "d", ...BUILT, "--repeat", "8", "--fail-slower", "20%", ...flags, "--json"],
+    compiler,
+  );
+  expect([done.code, JSON.parse(done.stdout || "{}"), done.stderr]).toMatchObject([
+    1,
+    { finished: true, epochs: 8, regressions: [expect.stringContaining("as long")] },
+    expect.anything(),
+  ]);
+  expect([box.csv("o/samples.csv").length, buildsInJobs()]).toEqual([64, 4]);
+});
+
+test.for([[BUILT], [["--solver", "s.c", "--against", "HEAD"]]])(
+  "jobs build no revision with %j, and their results are kept when they are requeued or resumed",
   SLOW,
-  async (context) => {
-    const { box, solvepool } = await cluster(context, 4);
-    const source = (us: number) =>
-      `#include <stdio.h>\n#include <unistd.h>\nint main() { usleep(${us}); putchar(getchar()); }`;
-    box.commit({ "s.c": source(20_000), ".gitignore": "o*\nsolver\nnotes\n" });
-    box.write({ "s.c": source(60_000) });
-    // With -g, each copy's folder is in the program.
-    const words = [
-      "bench",
-      "d",
-      "--build",
-      "cc -g s.c -o solver",
-      "--cmd",
-      "./solver",
-      "--against",
-      "HEAD",
-      "--repeat",
-      "8",
-    ];
-    const done = await solvepool([...words, "--fail-slower", "20%", "--slurm", "2", "--out", "o", "--json"]);
-    expect([done.code, JSON.parse(done.stdout || "{}"), done.stderr]).toMatchObject([
-      1,
-      { finished: true, epochs: 8, regressions: [expect.stringContaining("as long")] },
-      expect.anything(),
-    ]);
-    expect(box.csv("o/samples.csv").length).toBe(64);
+  async ([solver], context) => {
+    const { box, start, slurm, solvepool, compiler, buildsInJobs } = await repository(context, 8, 200, 2);
+    const { done } = start(["run", "d", ...solver, "--slurm", "2", "--out", "o"], compiler);
+    const times = () =>
+      readRun(box.path("o"))
+        .results.all()
+        .map(({ solveMs }) => solveMs);
+    await until("some tasks are done", () => box.has("o/journal.ndjson") && times().length >= 2);
+    const early = times();
+    slurm.call("scontrol", "requeue", "1");
+    expect(await done).toMatchObject({ code: 0 });
+    expect(times()).toEqual(expect.arrayContaining(early));
+    box.write({ "d/9.in": "9\n", "d/9.ans": "9\n" });
+    const before = times();
+    const { stdout } = await solvepool(["run", "--resume", "--out", "o", "--json"], compiler);
+    expect([JSON.parse(stdout), buildsInJobs()]).toMatchObject([{ ok: true, results: 18, resumed: { reused: 16 } }, 0]);
+    expect(times()).toEqual(expect.arrayContaining(before));
   },
 );
+
+test("no other run changes the copies of jobs that wait, and --resume builds after them", SLOW, async (context) => {
+  const { box, start, slurm, solvepool, compiler } = await repository(context, 2, 1);
+  const { child, done } = start(["run", "d", ...BUILT, "--slurm", "2", "--sbatch", "--hold", "--out", "o"], compiler);
+  await until("the jobs wait", () => slurm.queue().length === 2);
+  child.kill("SIGKILL");
+  await done;
+  box.write({ "s.c": "int main() {}" });
+  expect((await solvepool(["run", "d", ...BUILT, "--out", "other"], compiler)).code).toBe(1);
+  slurm.call("scontrol", "release", "1_1");
+  await until("one job has ended", () => slurm.queue().length === 1);
+  const verdicts = async (words: string[]) =>
+    JSON.parse((await solvepool([...words, "--json"], compiler)).stdout).verdicts;
+  expect(await verdicts(["report", "o"])).toMatchObject({ AC: 2, WA: 0 });
+  const resumed = start(["run", "--resume", "--out", "o", "--sbatch", "-p main", "--json"], compiler);
+  await new Promise((resolve) => resumed.child.stderr.once("data", resolve));
+  slurm.call("scontrol", "release", "1_2");
+  expect(JSON.parse((await resumed.done).stdout).verdicts).toMatchObject({ AC: 2, WA: 2 });
+});
 
 test("--commits finds the same commits in the jobs, also when it is resumed", async (context) => {
   const { box, solvepool } = await cluster(context, 2);

@@ -159,18 +159,19 @@ test("a failure of the backend, of the schedule or of whoever takes the replies 
   await expect(feed(backend, 5, { next: fail })).rejects.toThrow("full");
 });
 
-test.for([undefined, "unqueued"])(
-  "in a job, a failure that comes just before the signal does not count (%s)",
-  async (pace) => {
-    const takenBefore = async (signalMs: number) => {
-      let taken = 0;
-      const driver = new Driver(
-        scripted(() => ({ verdict: "RTE" })),
-        { signal: AbortSignal.timeout(signalMs), isInJob: true },
-      );
-      await driver.run({ settings: {}, variants: [{}], pace, next: oneByOne([{ instance: 0 }]), take: () => taken++ });
-      return taken;
-    };
-    expect([await takenBefore(20), await takenBefore(60_000)]).toEqual([0, 1]);
-  },
-);
+test.for(
+  ["AC", "RTE"].flatMap((verdict) =>
+    [{}, { pace: "unqueued" }, { pace: "alone" }, { settings: { timing: {} } }].map((how) => ({ verdict, how })),
+  ),
+)("in a job, $verdict just before the signal does not count, with $how", async ({ verdict, how }) => {
+  const takenBefore = async (signalMs: number) => {
+    let taken = 0;
+    const driver = new Driver(
+      scripted(() => ({ verdict })),
+      { signal: AbortSignal.timeout(signalMs), isInJob: true },
+    );
+    await driver.run({ settings: {}, variants: [{}], ...how, next: oneByOne([{ instance: 0 }]), take: () => taken++ });
+    return taken;
+  };
+  expect([await takenBefore(20), await takenBefore(60_000)]).toEqual([0, 1]);
+});

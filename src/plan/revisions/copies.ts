@@ -1,23 +1,28 @@
 // Makes the copy of each side, once for a run. A copy stays where it was made in the cache, since a build may record
 // its path. One run at a time holds a copy, and reuses it only as its build left it, and under the same circumstances.
+// The jobs of `--slurm` borrow their run's copies, and change nothing in them.
 
+import { randomInt } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { attempt, BuildError, describeCause, errorCode, SolvepoolError } from "../../core/errors.ts";
 import { makeFolder, readTextOrEmpty, tryStat } from "../../core/files.ts";
 import { getOrAdd, groupBy } from "../../core/lists.ts";
+import { parseShard } from "../../core/option-values.ts";
+import type { Request } from "../../core/options.ts";
 import { limitConcurrency } from "../../core/promises.ts";
 import { FolderInUseError, lockFolder } from "../../journal/lock.ts";
 import { revisionsFolder, useInCache } from "../cache.ts";
 import { newTrace } from "../compile.ts";
 import { countedVariables } from "../environment.ts";
+import type { SharedCopies } from "../shared-builds.ts";
 import { checkoutSettings, listRefs } from "./checkout.ts";
 import { Copy, type CopySetup } from "./copy.ts";
 import { explainFailure } from "./failures.ts";
 import { LOCK_NAMES, linkPackages, packageEntries } from "./packages.ts";
 import { verifySideReads } from "./proof.ts";
-import { type BuildFindings, CopyUpdater } from "./update.ts";
+import { type BuildFindings, CopyUpdater, loadBuiltCopy } from "./update.ts";
 
 /** A digest of all that decides a copy, apart from its commit and the files that its build reads. */
 async function digestCircumstances({ repository, tree, build, packages }: CopySetup): Promise<string> {
@@ -32,6 +37,15 @@ async function digestCircumstances({ repository, tree, build, packages }: CopySe
   return digest(JSON.stringify([countedVariables(), named, lent, roots, base, await checkoutSettings(repository)]));
 }
 
+/**
+ * Runs take their copies from slot 0 upwards. Each shard has a slot of its own, so that it finds its copies again. So
+ * has a run under `--slurm`, since its jobs may outlive its locks, and no other run must then change their copies.
+ */
+export function chooseSlot({ shard, slurm }: Request, earlier: SharedCopies | undefined): number {
+  if (shard !== undefined) return parseShard(shard).index;
+  return earlier?.slot ?? (slurm === undefined ? 0 : randomInt(2 ** 47));
+}
+
 export class Copies {
   /** The finished copies by commit. Today's copy is under undefined. */
   readonly made = new Map<string | undefined, Copy>();
@@ -43,11 +57,17 @@ export class Copies {
   private mayRunInParallel = false;
   private circumstances: Promise<string> | undefined;
 
-  /** Each shard has its own `firstSlot`, so that a job which goes on finds the copies and the programs that it had. */
   constructor(
     private readonly setup: CopySetup,
-    private readonly firstSlot = 0,
+    private readonly firstSlot: number,
+    /** The copies to take as they are. One that is not in this machine's cache is made. */
+    private readonly lent: SharedCopies["entries"] = {},
   ) {}
+
+  get shared(): SharedCopies {
+    const entries = [...this.made].map(([commit = "", { folder }]) => [commit, basename(dirname(folder))]);
+    return { slot: this.firstSlot, entries: Object.fromEntries(entries) };
+  }
 
   /**
    * Returns a commit's copy, or without a commit today's code with the `untracked` files. Rejects with a BuildError if
@@ -85,19 +105,33 @@ export class Copies {
     return new Copy(this.setup, join(entry, "tree"));
   }
 
+  private borrow(commit = ""): Copy | undefined {
+    if (!(commit in this.lent)) return undefined;
+    const copy = new Copy(this.setup, join(useInCache(join(revisionsFolder(), this.lent[commit])), "tree"));
+    return loadBuiltCopy(copy) ? copy : undefined;
+  }
+
   private async make(commit: string | undefined, untracked: string[]): Promise<Copy> {
+    const { repository } = this.setup;
+    const modified = commit ? repository.git("diff-index", "-z", "--name-only", "--diff-filter=M", commit) : [];
+    const [copy, modifiedNames] = await Promise.all([this.borrow(commit) ?? this.update(commit, untracked), modified]);
+    const versions = modifiedNames.flatMap((name) => [join(copy.original, name), join(copy.root, name)]);
+    copy.versions = groupBy(versions, (path) => tryStat(path)?.size);
+    verifySideReads(copy, "--build", copy.trail?.outside.map(([path, state]) => [path, state]) ?? [], {
+      isBuild: true,
+    });
+    this.mayRunInParallel ||= copy.trail?.isObserved === true && copy.trail.written.length === 0;
+    this.made.set(commit, copy);
+    return copy;
+  }
+
+  private async update(commit: string | undefined, untracked: string[]): Promise<Copy> {
     const { repository, packages, build } = this.setup;
     const copy = this.claim(commit);
-    const modified = commit ? repository.git("diff-index", "-z", "--name-only", "--diff-filter=M", commit) : [];
     const updater = new CopyUpdater(copy, commit, untracked, this.findings);
     this.circumstances ??= digestCircumstances(this.setup);
     // These run in parallel, since each starts a process. The last two only fill caches for the update.
-    const [circumstances, modifiedNames] = await Promise.all([
-      this.circumstances,
-      modified,
-      listRefs(repository),
-      newTrace(),
-    ]);
+    const [circumstances] = await Promise.all([this.circumstances, listRefs(repository), newTrace()]);
     await updater.run(circumstances).catch((error) => {
       const reason = explainFailure(copy, error);
       // Today's copy is kept after a mistake in the code, so that the next build goes on from there.
@@ -106,13 +140,6 @@ export class Copies {
     });
     // Solvers need the packages too, so any that the build has not provided are linked.
     for (const folder of packages) if (!build || !existsSync(copy.folder + folder)) linkPackages(copy, folder);
-    const versions = modifiedNames.flatMap((name) => [join(copy.original, name), join(copy.root, name)]);
-    copy.versions = groupBy(versions, (path) => tryStat(path)?.size);
-    verifySideReads(copy, "--build", copy.trail?.outside.map(([path, state]) => [path, state]) ?? [], {
-      isBuild: true,
-    });
-    this.mayRunInParallel ||= copy.trail?.isObserved === true && copy.trail.written.length === 0;
-    this.made.set(commit, copy);
     return copy;
   }
 }

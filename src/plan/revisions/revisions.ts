@@ -7,7 +7,6 @@ import { attempt, BuildError, SolvepoolError, tryTo, withErrorPlaceAsync } from 
 import { findUpwards, isFile, isFolder } from "../../core/files.ts";
 import { without } from "../../core/lists.ts";
 import { usableCores } from "../../core/machine.ts";
-import { parseShard } from "../../core/option-values.ts";
 import { asChoice, type Request, type SolverChoice } from "../../core/options.ts";
 import { isWithin, originalPath, pathAndAncestors } from "../../core/paths.ts";
 import type { ProgressOptions } from "../../core/progress.ts";
@@ -25,7 +24,8 @@ import { isPartOfProgram } from "../languages.ts";
 import { planningListeners } from "../observer.ts";
 import { filesNamedIn } from "../programs.ts";
 import { snapshotReadSet } from "../read-set.ts";
-import { Copies } from "./copies.ts";
+import type { SharedCopies } from "../shared-builds.ts";
+import { Copies, chooseSlot } from "./copies.ts";
 import { type Copy, type CopySetup, isKept, withRealFolder } from "./copy.ts";
 import { buildSolverIn, type Choice, type Lineage, MissingSolverError, type SolverScope } from "./lineage.ts";
 import { packageFoldersIn } from "./packages.ts";
@@ -127,8 +127,14 @@ async function readOwnValues(
   }
 }
 
-/** The run's progress listener and signal, and the `earlier` invocation if one is resumed. */
-type RevisionOptions = ProgressOptions & { earlier?: RunRecord };
+export interface RevisionOptions extends ProgressOptions {
+  /** The invocation that is resumed, without its results. */
+  earlier?: RunRecord;
+  /** The copies that this run has made for the jobs of `--slurm`. */
+  copies?: SharedCopies;
+  /** Whether `--build` has been run already, in the working tree or in the `copies`, as it has for those jobs. */
+  isBuilt?: boolean;
+}
 
 export class Revisions {
   readonly copies: Copies;
@@ -145,7 +151,8 @@ export class Revisions {
     private readonly request: Request,
     private readonly options: RevisionOptions,
   ) {
-    this.copies = new Copies(setup, request.shard === undefined ? 0 : parseShard(request.shard).index);
+    const { copies, isBuilt } = options;
+    this.copies = new Copies(setup, chooseSlot(request, copies), isBuilt ? copies?.entries : {});
   }
 
   /** Finds the commits, and builds nothing yet. */

@@ -43,6 +43,16 @@ export interface BuildFindings {
   isUnobservable: boolean;
 }
 
+const readState = ({ folder }: Copy): State | undefined =>
+  attempt(() => JSON.parse(readTextOrEmpty(join(dirname(folder), STATE_FILE))));
+
+/** Tells the copy what its builds have done. Returns false unless it is there, and its last build has succeeded. */
+export function loadBuiltCopy(copy: Copy, state = readState(copy)): boolean {
+  copy.trail = state?.trail;
+  copy.made = new Set(state?.made);
+  return state?.builtAt !== undefined;
+}
+
 export class CopyUpdater {
   /** The package folders at which this copy's build was stopped. */
   private readonly stoppedAt = new Set<string>();
@@ -56,15 +66,14 @@ export class CopyUpdater {
   ) {}
 
   async run(circumstances: string): Promise<void> {
-    let state: State | undefined = attempt(() => JSON.parse(readTextOrEmpty(this.beside(STATE_FILE))));
+    let state = readState(this.copy);
     const isSound = state?.circumstances === circumstances && (state.trail?.outside ?? []).every(isUnchanged);
     if (!state || !isSound || !restore(this.copy, state.stamps)) state = undefined;
     while (!state || !(await this.update(state))) {
       this.clear();
       state = { circumstances, stamps: {}, made: [], brought: await this.checkOut(), unnoticed: [] };
     }
-    this.copy.trail = state.trail;
-    this.copy.made = new Set(state.made);
+    loadBuiltCopy(this.copy, state);
   }
 
   clear(): void {

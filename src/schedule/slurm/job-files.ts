@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { attempt } from "../../core/errors.ts";
 import { readTextOrEmpty } from "../../core/files.ts";
 import type { Request } from "../../core/options.ts";
-import type { SharedBuilds } from "../../plan/shared-builds.ts";
+import type { SharedBuilds, SharedCopies } from "../../plan/shared-builds.ts";
 import type { RunRecord } from "../../record/record.ts";
 
 /** What every job of a submission is to do. */
@@ -25,6 +25,7 @@ export interface JobOrder {
   /** The names of the environment variables that count. */
   variables: string[];
   builds: SharedBuilds;
+  copies?: SharedCopies;
 }
 
 /** What a job says of itself, about once a second. */

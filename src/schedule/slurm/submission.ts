@@ -58,10 +58,17 @@ const scriptMark = (runFolder: string, submission: string): string =>
 const listLiveJobs = async (runFolder: string, submission = ""): Promise<Job[]> =>
   findProgram("squeue", ".") ? (await listJobs(scriptMark(runFolder, submission))).filter((job) => !hasEnded(job)) : [];
 
-/** The jobs of the `last` invocation that have work left. */
-export async function listWorkingJobs(runFolder: string, last: RunRecord): Promise<Job[]> {
+/** The submission of the invocation that is resumed, as it was when this command began. */
+export interface EarlierSubmission {
+  order: JobOrder | undefined;
+  /** Its jobs that have work left. While there are any, nothing is built. */
+  workingJobs: Job[];
+}
+
+export async function findEarlierSubmission(runFolder: string, last: RunRecord): Promise<EarlierSubmission> {
   const folder = submissionFolder(runFolder, `${last.start.submission}`);
-  return (await listLiveJobs(runFolder, last.start.submission)).filter((job) => isWorking(folder, job));
+  const jobs = last.finished ? [] : await listLiveJobs(runFolder, last.start.submission);
+  return { order: readOrder(folder), workingJobs: jobs.filter((job) => isWorking(folder, job)) };
 }
 
 const isWorking = (folder: string, job: Job): boolean => !hasEnded(job) && !readStatus(folder, job.shard)?.finished;
@@ -86,8 +93,7 @@ export interface SubmissionOptions extends Pick<JobOrder, "command" | "jobs" | "
   out?: string;
   /** The invocation that is resumed. */
   last?: RunRecord;
-  /** Whether its jobs were still at work when this command began. Nothing has then been built. */
-  hasWorkingJobs: boolean;
+  submitted?: EarlierSubmission;
   onNotice?(message: string): void;
 }
 
@@ -98,16 +104,14 @@ function makeOrder(workload: Workload, set: SetDescription, options: SubmissionO
   const request = Object.fromEntries(forJobs.sort(([a], [b]) => (a < b ? -1 : 1))) as Request;
   const parts = listCodeParts(plan, variants);
   const shards = Number(workload.request.slurm);
-  // In a run with revisions, a fingerprint depends on which copy the cache has had free.
-  const code = workload.revisions
-    ? variants.map(({ revision }) => revision?.commit)
-    : parts.map(({ fingerprint }) => fingerprint);
+  const code = parts.map(({ fingerprint }) => fingerprint);
   return {
     digest: digest(JSON.stringify([command, request, shards, set, code])),
     ...{ command, request, shards, jobs, cores, assumeSame, cwd: process.cwd() },
     taskBytes: parts.some(hasCode) ? plan.limits.memoryBytes : 0,
     variables: countedVariables().map(([name]) => name),
     builds: listSharedBuilds(plan.project),
+    copies: workload.revisions?.copies.shared,
   };
 }
 
@@ -134,8 +138,7 @@ export class Submission {
       throw new SolvepoolError("Slurm cannot keep its logs in a folder with \\ in its path; choose another --out");
     const set = describeSet(workload, plan.cwd);
     const earlier = last?.start.submission;
-    const earlierOrder =
-      out !== undefined && earlier !== undefined ? readOrder(submissionFolder(out, earlier)) : undefined;
+    const earlierOrder = options.submitted?.order;
     const order = makeOrder(workload, set, { ...options, cores: options.cores ?? earlierOrder?.cores });
     const { environment } = last?.start ?? {};
     const changed = environment && earlier !== undefined ? changedVariables(environment, plan.project) : [];
@@ -199,7 +202,7 @@ export class Submission {
         throw new SolvepoolError(
           others.length > 0 ? `${counted(others.length + 1, "shard")} did not finish; ${failure}` : failure,
         );
-      if (this.options.hasWorkingJobs) throw new EarlierJobsEnded("the jobs have ended");
+      if (this.options.submitted?.workingJobs.length) throw new EarlierJobsEnded("the jobs have ended");
       this.joinJobs(run, runFolder);
       isJoined = true;
     } catch (error) {
