@@ -153,6 +153,31 @@ test("no other run changes the copies of jobs that wait, and --resume builds aft
   expect(JSON.parse((await resumed.done).stdout).verdicts).toMatchObject({ AC: 2, WA: 2 });
 });
 
+test("--resume does not follow jobs whose revision is now another commit with the same code", async (context) => {
+  const { box, start, slurm, solvepool } = await repository(context, 2, 1);
+  box.commit({ README: "old" });
+  const words = [
+    "run",
+    "d",
+    "--solver",
+    "s.c",
+    "--against",
+    "HEAD",
+    "--slurm",
+    "2",
+    "--sbatch",
+    "--hold",
+    "--out",
+    "o",
+  ];
+  const { child, done } = start(words);
+  await until("the jobs wait", () => slurm.queue().length === 2);
+  child.kill("SIGKILL");
+  await done;
+  box.commit({ README: "new" });
+  expect((await solvepool(["run", "--resume", "--out", "o"])).stderr).toContain("Slurm still has jobs for o");
+});
+
 test("--commits finds the same commits in the jobs, also when it is resumed", async (context) => {
   const { box, solvepool } = await cluster(context, 2);
   box.commit({ "s.sh": ". ./lib.sh", "lib.sh": "cat" });

@@ -114,8 +114,8 @@ export class Copies {
   private async make(commit: string | undefined, untracked: string[]): Promise<Copy> {
     const { repository } = this.setup;
     const modified = commit ? repository.git("diff-index", "-z", "--name-only", "--diff-filter=M", commit) : [];
-    const [copy, modifiedNames] = await Promise.all([this.borrow(commit) ?? this.update(commit, untracked), modified]);
-    const versions = modifiedNames.flatMap((name) => [join(copy.original, name), join(copy.root, name)]);
+    const copy = this.borrow(commit) ?? (await this.update(commit, untracked, modified));
+    const versions = (await modified).flatMap((name) => [join(copy.original, name), join(copy.root, name)]);
     copy.versions = groupBy(versions, (path) => tryStat(path)?.size);
     verifySideReads(copy, "--build", copy.trail?.outside.map(([path, state]) => [path, state]) ?? [], {
       isBuild: true,
@@ -125,13 +125,14 @@ export class Copies {
     return copy;
   }
 
-  private async update(commit: string | undefined, untracked: string[]): Promise<Copy> {
+  /** The build starts only once `prerequisite` has resolved. */
+  private async update(commit: string | undefined, untracked: string[], prerequisite: unknown): Promise<Copy> {
     const { repository, packages, build } = this.setup;
     const copy = this.claim(commit);
     const updater = new CopyUpdater(copy, commit, untracked, this.findings);
     this.circumstances ??= digestCircumstances(this.setup);
     // These run in parallel, since each starts a process. The last two only fill caches for the update.
-    const [circumstances] = await Promise.all([this.circumstances, listRefs(repository), newTrace()]);
+    const [circumstances] = await Promise.all([this.circumstances, prerequisite, listRefs(repository), newTrace()]);
     await updater.run(circumstances).catch((error) => {
       const reason = explainFailure(copy, error);
       // Today's copy is kept after a mistake in the code, so that the next build goes on from there.

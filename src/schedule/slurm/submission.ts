@@ -104,7 +104,7 @@ function makeOrder(workload: Workload, set: SetDescription, options: SubmissionO
   const request = Object.fromEntries(forJobs.sort(([a], [b]) => (a < b ? -1 : 1))) as Request;
   const parts = listCodeParts(plan, variants);
   const shards = Number(workload.request.slurm);
-  const code = parts.map(({ fingerprint }) => fingerprint);
+  const code = [parts.map(({ fingerprint }) => fingerprint), variants.map(({ revision }) => revision?.commit)];
   return {
     digest: digest(JSON.stringify([command, request, shards, set, code])),
     ...{ command, request, shards, jobs, cores, assumeSame, cwd: process.cwd() },
