@@ -17,7 +17,7 @@ export interface Judge {
 }
 
 export function describeJudge(record: RunRecord): Judge {
-  const { checker, problem, tokens, scoring, project } = record.plan;
+  const { checker, interactor, problem, tokens, scoring, project } = record.plan;
   const rules = JSON.stringify([
     checker?.protocol,
     checker?.fingerprint,
@@ -25,12 +25,13 @@ export function describeJudge(record: RunRecord): Judge {
     tokens ?? {},
     // Treating a score of 0 as a rejection changes no other score and shows in the verdicts, so it is left out.
     { ...scoring, invalid: scoring?.invalid || undefined },
+    ...(interactor ? [interactor.protocol, interactor.fingerprint] : []),
   ]);
   const sets = record
     .readSets()
-    .flatMap(({ reader, sets }) => (reader === "checker" || reader === "problem" ? [...sets] : []));
+    .flatMap(({ reader, sets }) => (reader === "solver" || reader === "oracle" ? [] : [...sets]));
   const read = record.files.inputsIn(sets);
-  const named = checker ? namedPaths(checker) : [];
+  const named = [checker, interactor].flatMap((judge) => (judge ? namedPaths(judge) : []));
   const { judgeFiles } = record.start;
   const unobserved = judgeFiles && read.some(([path]) => path === WHOLE_TREE[0]) && new Set(judgeFiles);
   const isRelevant = (path: string): boolean =>

@@ -2,12 +2,14 @@
 
 import { printedMetric, type Result } from "../core/result.ts";
 import { RESOURCE_METRICS, SCORE } from "../core/verdict.ts";
+import { scoringProgram } from "../engine/protocol.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { TaskResult } from "./types.ts";
 
 /** The metrics with extra columns in results.csv: those that the run names, the score, and any that solvers gave. */
 export function extraMetricNames({ plan, results, namedMetrics }: RunRecord): string[] {
-  const { objective, checker } = plan;
+  const { objective } = plan;
+  const checker = scoringProgram(plan);
   const hasScore = checker?.protocol === "score" || (objective?.name === SCORE && (!objective.ifScored || !checker));
   const given = [...results.metricNames].filter((name) => !RESOURCE_METRICS.includes(name)).sort();
   return [...new Set([...namedMetrics, ...(hasScore ? [SCORE] : []), ...given])];

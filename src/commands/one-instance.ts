@@ -85,6 +85,8 @@ export async function checkOne(
   const instance = await readOperand(instanceFile, options);
   const answer = await readOperand(answerFile, options);
   const planned = await makePlan(requestForOperand(instance, options), []);
+  if (planned.plan.interactor)
+    throw new SolvepoolError("an interactive problem has no answer to check; judge its solver with solve or run");
   const pipeline = {
     ...(await openPipeline(planned.plan, new Map())),
     solvers: new Map([[0, fixedAnswerSolver(answer.bytes)]]),

@@ -28,7 +28,17 @@ function hasPlaceholder({ solvers = [] }: Request, placeholder: string): boolean
 }
 
 /** What decides which setting is the better one. Instances, seeds and limits may well differ for a search. */
-const DECIDING = ["solvers", "build", "problem", "checker", "minimize", "maximize", "measure", "metrics"] as const;
+const DECIDING = [
+  "solvers",
+  "build",
+  "problem",
+  "checker",
+  "interactor",
+  "minimize",
+  "maximize",
+  "measure",
+  "metrics",
+] as const;
 
 /** A setting that is saved must have been tested on what `run` runs, and must reach it. */
 export function requireSameAsRun(search: Request): void {

@@ -295,12 +295,19 @@ export const OPTIONS = {
     group: "Judging",
     help: on(JUDGING, "an outside checker: kattis:…, testlib:… or score:…"),
   },
+  interactor: {
+    flag: "--interactor <protocol:words>",
+    type: COMMAND,
+    scope: "work",
+    group: "Judging",
+    help: on(SOLVING, "a judge that talks with the solver: kattis:…, testlib:… or score:…"),
+  },
   reference: {
     flag: "--no-reference",
     type: switchTo(false),
     scope: "work",
     group: "Judging",
-    help: on(JUDGING, "the checker makes no use of the reference answer, so it may be missing"),
+    help: on(JUDGING, "the checker or the interactor makes no use of the reference answer, so it may be missing"),
   },
   invalidScore: {
     flag: "--invalid-score <score>",
@@ -309,7 +316,7 @@ export const OPTIONS = {
     group: "Judging",
     help: on(
       [...LIMITED, "check"],
-      "this score or objective means a wrong answer, or none (default: 0, where the score of a score: checker is minimised)",
+      "this score or objective means a wrong answer, or none (default: 0 from a score: interactor, or from a score: checker if minimised)",
     ),
   },
   result: {

@@ -47,8 +47,9 @@ export interface Request extends CommandOptions<"run" | "bench" | "tune", never>
   /** Files, folders, globs and batch files. */
   paths?: string[];
   cwd: string;
-  /** Where the checker, the oracle, the build and the generator run, when a batch file names them. */
+  /** Where the checker, the interactor, the oracle, the build and the generator run, when a batch file names them. */
   checkerCwd?: string;
+  interactorCwd?: string;
   oracleCwd?: string;
   buildCwd?: string;
   genCwd?: string;

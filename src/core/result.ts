@@ -68,7 +68,7 @@ interface InputNotes {
 }
 
 /** The parts of a task that have read sets. */
-export const READERS = ["solver", "checker", "oracle", "problem"] as const;
+export const READERS = ["solver", "checker", "interactor", "oracle", "problem"] as const;
 
 export type Reader = (typeof READERS)[number];
 

@@ -6,7 +6,7 @@ import { READERS, type Reader } from "../core/result.ts";
 import { BatchWriter } from "../core/result-columns.ts";
 import { isSolverFault, isSuccess } from "../core/verdict.ts";
 import type { Chunk, ChunkOutcome, OracleReply, ReadsOfRows } from "./items.ts";
-import type { Logs } from "./logs.ts";
+import { LOG_STREAMS, type Logs } from "./logs.ts";
 import { currentClash } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
 import { isRecipe } from "./sources/read.ts";
@@ -126,7 +126,7 @@ export class ChunkProgress {
     if (waitedMs > (chunk.timing ? 0 : NOTABLE_WAIT_MS)) rows.annotate(row, { waitedMs });
     if (chunk.answers === "returned" && returned.at(-1)?.row !== row) returned.push({ row, answer: copyBytes(answer) });
     if (logs && chunk.logs === "returned")
-      returned.push({ row, stderr: copyBytes(logs.stderr), stdout: copyBytes(logs.stdout) });
+      returned.push({ row, ...Object.fromEntries(LOG_STREAMS.map((stream) => [stream, copyBytes(logs[stream])])) });
     const { source, seed, earlier } = chunk.items[position];
     const solver = chunk.variants.get(rows.columns.variant[row])?.label;
     if (!files || typeof source !== "string" || solver === undefined) return;

@@ -52,7 +52,8 @@ function pipelineForItem(pipeline: Pipeline, { timedOut, earlier, capMs }: Item,
   }
   const timeoutMs = Math.min(capMs ?? Number.POSITIVE_INFINITY, pipeline.limits.timeoutMs);
   const oracle = earlier?.needsOracle === false ? undefined : pipeline.oracle;
-  return { ...pipeline, solvers, limits: { ...pipeline.limits, timeoutMs }, oracle };
+  const interactor = earlier ? undefined : pipeline.interactor;
+  return { ...pipeline, solvers, limits: { ...pipeline.limits, timeoutMs }, oracle, interactor };
 }
 
 /** Lifts the input limit for an oracle's answer, which has already been held to the output limit. */
@@ -64,7 +65,7 @@ function itemsAtOnce({ plan, items, stopAtFault, timing }: Chunk, { solvers, ora
   // A checker may read a file that the solver wrote, which the solver's next task would overwrite.
   const leavesFiles = checker.queueDepth !== undefined && (!plan.observer || hasOverwrittenFiles());
   // Unpacking an instance would compete for a core with the solver that is still on the previous one.
-  const isOneByOne = stopAtFault || timing || plan.decompress || leavesFiles || depths.length === 0;
+  const isOneByOne = stopAtFault || timing || plan.decompress || plan.interactor || leavesFiles || depths.length === 0;
   return isOneByOne ? 1 : Math.min(...depths, items.length);
 }
 
@@ -132,7 +133,7 @@ class ChunkRun {
         reference === undefined
           ? undefined
           : readSource(reference, referenceName, referenceOptions(plan), memory.reference),
-      checksReference: !timing,
+      checksReference: !timing && !plan.interactor,
       digestsAnswersUpTo: timing && !timing.counting ? undefined : largestDigested,
       digestsAll,
       context: {
@@ -149,6 +150,7 @@ class ChunkRun {
         hasSecondTry: this.chunk.try === "first" && !item.capMs,
         hasConcurrentItems: this.itemsAtOnce > 1,
         timesOnce,
+        recording: timing ? "never" : "unless quick",
       },
     };
   }
@@ -201,7 +203,10 @@ class ChunkRun {
 
 /** Timed repeats are not observed. Their first run was, and showed that the checker has all the files it needs. */
 function withoutObserver(plan: Plan): Plan {
-  return { ...plan, observer: undefined, checker: plan.checker && { ...plan.checker, ignoresReference: true } };
+  const [checker, interactor] = [plan.checker, plan.interactor].map(
+    (spec) => spec && { ...spec, ignoresReference: true },
+  );
+  return { ...plan, observer: undefined, checker, interactor };
 }
 
 export async function runChunk(requested: Chunk, slot: Slot): Promise<ChunkOutcome> {

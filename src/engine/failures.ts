@@ -32,7 +32,7 @@ export function logLimit({ outputBytes }: Limits): number {
   return Math.max(outputBytes, 256 * MIB);
 }
 
-/** The limits for checkers, validators and oracles, which a tight limit for solvers must not fail. */
+/** The limits for checkers, interactors, validators and oracles, which a tight limit for solvers must not fail. */
 export function limitsForJudging(limits: Limits, minimum: Partial<Limits> = {}): Limits {
   return {
     timeoutMs: Math.max(limits.timeoutMs, minimum.timeoutMs ?? 5000),
@@ -54,6 +54,11 @@ export function limitExceeded(kind: LimitKind | "starvation", limits: Limits, st
   const amount = { time: timeoutMs, "processor time": cpuLimitMs, memory: memoryBytes, output: outputBytes }[kind];
   const format = kind.endsWith("time") ? formatDuration : formatSize;
   return { kind, detail: withStderr(`exceeded the ${kind} limit of ${format(amount)}`, stderr) };
+}
+
+export function waitedForEachOther(limits: Limits, stderr: string): Failure {
+  const hint = "while it and the interactor waited for each other; does it flush its output after each move?";
+  return { kind: "time", detail: withStderr(`${limitExceeded("time", limits).detail} ${hint}`, stderr) };
 }
 
 export function noAnswerAfterStop(limits: Limits): Failure {

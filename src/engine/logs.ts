@@ -9,7 +9,7 @@ export const LOG_END_BYTES = 16 * 1024;
 /** How much of a log goes into a result's `detail`. */
 export const LOG_EXCERPT_BYTES = 600;
 
-export const LOG_STREAMS = ["stderr", "stdout"] as const;
+export const LOG_STREAMS = ["stderr", "stdout", "dialogue"] as const;
 
 export type LogStream = (typeof LOG_STREAMS)[number];
 

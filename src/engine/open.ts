@@ -36,6 +36,7 @@ export async function openProblem(plan: Plan): Promise<ProblemParts> {
   if (plan.checker) parts.checker = (await import("./checkers/outside.ts")).outsideChecker(plan.checker, plan);
   else if (parts.checker.reference === "required")
     parts.checker = tokenChecker(kattisValidatorFlags(plan), plan.tokens);
+  if (plan.interactor) parts.interactor = (await import("./interactor.ts")).openInteractor(plan.interactor, plan);
   if (plan.generator) {
     const { programGenerator } = await import("./sources/generator.ts");
     parts.generator = programGenerator(plan.generator, plan, helperLimits(plan));
@@ -78,6 +79,7 @@ export async function openPipeline(plan: Plan, variants: Chunk["variants"], slot
   const identity = JSON.stringify([
     plan.problem,
     plan.checker,
+    plan.interactor,
     plan.tokens,
     plan.scoring,
     plan.generator,
@@ -110,5 +112,5 @@ export function closePipeline(pipeline: Pipeline): void {
 }
 
 export function closeProblem(problem: ProblemParts): void {
-  for (const part of [problem, problem.checker, problem.generator]) part?.close?.();
+  for (const part of [problem, problem.checker, problem.interactor, problem.generator]) part?.close?.();
 }

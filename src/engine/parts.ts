@@ -1,4 +1,4 @@
-// The replaceable parts of a task: source → validator → solver → checker. A part reports what happened, and
+// The replaceable parts of a task: source → validator → solver → checker, and perhaps an interactor. A part reports what happened, and
 // verdict-rules.ts says what that means.
 
 import type { ReusedBuffer } from "../core/bytes.ts";
@@ -9,6 +9,7 @@ import type { Failure } from "./failures.ts";
 import type { Content, EarlierTask, Item, Recipe } from "./items.ts";
 import type { Logs } from "./logs.ts";
 import type { Reads } from "./observing/reads.ts";
+import type { DialogueEnd, Recording, Seat } from "./processes/runner.ts";
 import type { Patterns, Scoring, SolverPatterns } from "./protocol.ts";
 import type { StateCheck } from "./state-check.ts";
 
@@ -45,6 +46,16 @@ export interface SolverOutput {
   reads?: Reads;
   /** Set if the output is that of an earlier invocation. */
   earlier?: EarlierTask;
+  /** How a dialogue ended, as the solver's launcher saw it, and as the interactor judged it. */
+  dialogue?: DialogueEnd;
+  ruling?: Ruling;
+}
+
+export interface Ruling {
+  judged: CheckerOutput;
+  /** The interactor had run out of moves to judge, so a failure of the solver came before its judgement. */
+  followsFailure: boolean;
+  isRecorded: boolean;
 }
 
 export interface SolveContext {
@@ -71,6 +82,9 @@ export interface SolveContext {
   hasConcurrentItems?: boolean;
   /** As in `ChunkSettings`. */
   timesOnce?: boolean;
+  /** With an interactor: whether to record the dialogue, and the seat in which a program talks to it. */
+  recording?: Recording;
+  seat?: Seat;
 }
 
 export interface Solver {
@@ -108,6 +122,12 @@ export interface Checker {
   close?(): void;
 }
 
+export interface Interactor {
+  /** Runs the solver in a dialogue. The output has a `ruling`, and its answer is what the interactor wrote, if anything. */
+  run(solver: Solver, instance: Instance, context: SolveContext, given: CheckContext): Promise<SolverOutput>;
+  close(): void;
+}
+
 export interface Generator {
   generate(recipe: Recipe, startBy?: number): Awaitable<Content>;
   close?(): void;
@@ -124,6 +144,7 @@ export interface Oracle {
 export interface ProblemParts {
   validator: Validator;
   checker: Checker;
+  interactor?: Interactor;
   /** This solver is asked whether an instance has a solution, so that no other is blamed for an infeasible one. */
   defaultSolver?: Solver;
   /** Whether to ask the default solver before a user's solver runs, and not only after that solver fails. */

@@ -82,6 +82,7 @@ export type ProblemSpec = Fingerprinted &
       }
   );
 
+/** A checker or an interactor that is a program. */
 export interface CheckerSpec extends Fingerprinted {
   protocol: CheckerProtocolName;
   command: Command;
@@ -242,6 +243,7 @@ export interface Plan {
   project: string;
   problem: ProblemSpec;
   checker?: CheckerSpec;
+  interactor?: CheckerSpec;
   /** The solver that supplies missing reference answers. If the problem's default solver fails to, that is no error. */
   oracle?: SolverSpec | "default";
   /** A program that replaces the problem's generator. */
@@ -294,7 +296,7 @@ export function oracleSpec({ oracle }: Plan): SolverSpec | undefined {
 
 /** The parts of a run that may be the user's code. */
 export const listCodeParts = (plan: Plan, solvers: Iterable<SolverSpec>): (ProblemSpec | CheckerSpec | SolverSpec)[] =>
-  [plan.problem, plan.checker, oracleSpec(plan), ...solvers].filter((part) => part !== undefined);
+  [plan.problem, plan.checker, plan.interactor, oracleSpec(plan), ...solvers].filter((part) => part !== undefined);
 
 /** Whether the part is a program or a module, and so has files. */
 export const hasCode = (part: object | undefined): boolean => part !== undefined && partEntryFile(part) !== undefined;
@@ -303,9 +305,18 @@ export const hasCode = (part: object | undefined): boolean => part !== undefined
 export const isUnobserved = ({ plan, variants }: { plan: Plan; variants: Iterable<SolverSpec> }): boolean =>
   !plan.observer && listCodeParts(plan, variants).some(hasCode);
 
-export function comparesTokens({ problem, checker }: Plan): boolean {
-  return !checker && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
+export function comparesTokens({ problem, checker, interactor }: Plan): boolean {
+  return !checker && !interactor && (problem.kind === "generic" || (problem.kind === "module" && !problem.hasChecker));
 }
+
+/** The program that gives a task's score, if any does. */
+export const scoringProgram = ({
+  checker,
+  interactor,
+}: Pick<Plan, "checker" | "interactor">): CheckerSpec | undefined => checker ?? interactor;
+
+/** Whether a solved task has an answer. A Kattis interactor writes none. */
+export const leavesAnswers = ({ interactor }: Plan): boolean => interactor?.protocol !== "kattis";
 
 /** Whether each task is timed once. A user's solver always is, and so are the built-ins that are ranked beside it. */
 export const areTimedOnce = (solvers: readonly SolverSpec[]): boolean => solvers.some(({ kind }) => kind !== "builtin");
@@ -368,7 +379,8 @@ export const programDigest = (part: Fingerprinted): string | undefined =>
   part.toolVersion !== undefined || SCRIPT_RUNNER.test(partEntryFile(part) ?? "") ? undefined : part.sha256;
 
 /** Whether the verdicts of a plan depend on reference answers. */
-export function readsReference({ problem, checker }: Plan): boolean {
-  if (checker) return (CHECKER_PROTOCOLS[checker.protocol].operands as string[]).includes("reference");
+export function readsReference({ problem, checker, interactor }: Plan): boolean {
+  const judge = interactor ?? checker;
+  if (judge) return (CHECKER_PROTOCOLS[judge.protocol].operands as string[]).includes("reference");
   return problem.kind === "module" ? problem.needsReference : problem.kind === "generic";
 }

@@ -82,7 +82,7 @@ export class TaskFiles {
   }
 
   logPath(task: TaskName, stream: LogStream): string {
-    return `logs/${this.taskStem(task).replace(/\.(?=std(err|out)\/)/g, "%2E")}.${stream}`;
+    return `logs/${this.taskStem(task).replace(/\.(?=(stderr|stdout|dialogue)\/)/g, "%2E")}.${stream}`;
   }
 
   /** Returns whether there was anything to write. */

@@ -12,7 +12,17 @@ import { type Content, contentStamp, type Item, type OracleReply } from "./items
 import { type Logs, truncateLog } from "./logs.ts";
 import { currentClash } from "./observing/observed.ts";
 import type { Reads } from "./observing/reads.ts";
-import type { Instance, Oracle, Pipeline, SolveContext, Solver, SolverOutput, Validation } from "./parts.ts";
+import type {
+  CheckContext,
+  Instance,
+  Oracle,
+  Pipeline,
+  Ruling,
+  SolveContext,
+  Solver,
+  SolverOutput,
+  Validation,
+} from "./parts.ts";
 import type { SolverPatterns } from "./protocol.ts";
 import { storedFinding, withEarlierNotes } from "./solvers/earlier.ts";
 import { inputDigests, isWorthDigesting, readCompanions } from "./sources/read.ts";
@@ -20,7 +30,7 @@ import * as rules from "./verdict-rules.ts";
 
 /** An item with its files read. */
 export interface TestCase {
-  item: Pick<Item, "instance" | "testGroup" | "oracle" | "isLast">;
+  item: Pick<Item, "instance" | "testGroup" | "oracle" | "isLast" | "capMs">;
   context: SolveContext;
   content: Content;
   reference?: Content;
@@ -39,6 +49,8 @@ export interface TaskOutcome {
   logs?: Logs;
   waitedMs?: number;
   isUsedProcess?: boolean;
+  /** The task had a dialogue that was too quick to record. */
+  lacksDialogue?: boolean;
   reads?: Partial<Record<Reader, Reads>>;
 }
 
@@ -152,14 +164,29 @@ export class Tasks {
     return { reply, reads: output.reads };
   }
 
-  /** Runs one task. A module's task may run a second time, in a fresh process. */
+  /** Runs one task. It may run a second time: a module's in a fresh process, and a failed dialogue to be recorded. */
   async run(variant: number): Promise<TaskOutcome> {
     const { context } = this;
     const first = await this.runOnce(variant, context);
+    if (first.lacksDialogue && !isSuccess(first.result.verdict)) return this.addDialogue(variant, first);
     const stateCheck = this.pipeline.solvers.get(variant)?.stateCheck;
     const runFresh = (): Promise<TaskOutcome> =>
       this.runOnce(variant, { ...context, process: "fresh", startBy: undefined, answerBuffer: undefined });
     return stateCheck ? stateCheck.confirm(first, context, this.test.item.isLast === true, runFresh) : first;
+  }
+
+  /** The first run's verdict and figures stand, whatever the second gives. */
+  private async addDialogue(variant: number, first: TaskOutcome): Promise<TaskOutcome> {
+    const { verdict, notes } = first.result;
+    if (notes?.starved || (verdict === "TLE" && this.test.item.capMs)) return first;
+    const second = await this.runOnce(variant, { ...this.context, recording: "always" });
+    const remark = `[the dialogue was too quick to record; this is a second run, which ended in ${second.result.verdict}]\n`;
+    const dialogue = Buffer.concat([Buffer.from(remark), second.logs?.dialogue ?? EMPTY]);
+    return { ...first, logs: { ...first.logs, dialogue } };
+  }
+
+  private checkContext(reference = this.reference): CheckContext {
+    return { reference, testGroup: this.test.item.testGroup, limits: this.pipeline.limits };
   }
 
   private takesProblem(solver: Solver | undefined): boolean {
@@ -170,7 +197,10 @@ export class Tasks {
     const solver = this.pipeline.solvers.get(variant) as Solver;
     const isProvedFirst = !solver.proves && this.pipeline.provesFirst?.(this.instance);
     let proof = isProvedFirst ? await this.proveInfeasible() : undefined;
-    const output: SolverOutput = proof ? { answers: [] } : await solver.solve(this.instance, context);
+    const output: SolverOutput = proof
+      ? { answers: [] }
+      : await (this.pipeline.interactor?.run(solver, this.instance, context, this.checkContext()) ??
+          solver.solve(this.instance, context));
     const assessment = proof ? { finding: proof } : await this.assess(variant, solver, output);
     if (!output.earlier?.stands && rules.needsFeasibility(solver, assessment.finding))
       proof = await this.proveInfeasible();
@@ -199,9 +229,16 @@ export class Tasks {
     result.checkMs = assessment.checkMs;
     // After the oracle's failure, the verdict does not rest on the solver's exit code.
     if (this.oracleCall?.fault && result.notes) result.notes.exitCode = undefined;
-    const reads = { solver: output.reads, checker: assessment.reads, problem: this.pipeline.reads?.() };
-    if (output.earlier) return { result: withEarlierNotes(output.earlier, result), reads };
-    return { result, answer, logs, reads, waitedMs: output.waitedMs, isUsedProcess: output.isUsedProcess };
+    const { earlier, ruling, waitedMs, isUsedProcess } = output;
+    const reads = {
+      solver: output.reads,
+      checker: assessment.reads,
+      interactor: ruling?.judged.reads,
+      problem: this.pipeline.reads?.(),
+    };
+    if (earlier) return { result: withEarlierNotes(earlier, result), reads };
+    const lacksDialogue = ruling?.isRecorded === false && this.context.recording === "unless quick";
+    return { result, answer, logs, reads, waitedMs, isUsedProcess, lacksDialogue };
   }
 
   private async assess(variant: number, solver: Solver, output: SolverOutput): Promise<Assessment> {
@@ -209,8 +246,10 @@ export class Tasks {
     const patterns: SolverPatterns | undefined = patternsByVariant?.get(variant) ?? this.pipeline.patterns;
     const extraction = patterns || output.reported ? readOutput(patterns ?? {}, output) : undefined;
     const assessment =
-      this.assessWithoutChecker(solver, output, patterns, extraction) ??
-      (await this.check(output.answers, extraction?.result, patterns));
+      output.ruling && !extraction?.searchError
+        ? await this.assessDialogue(solver, output, output.ruling)
+        : (this.assessWithoutChecker(solver, output, patterns, extraction) ??
+          (await this.check(output.answers, extraction?.result, patterns)));
     const cutOffFinding = output.isCutOff && rules.cutOffFinding(assessment.finding, extraction, limits);
     // The output of a solver that was cut off is a log, and not an answer.
     if (cutOffFinding)
@@ -224,6 +263,24 @@ export class Tasks {
       assessment.finding = rules.applyInvalidScore(assessment.finding, extraction?.metrics, scoring.metric, scoring);
     assessment.extraction = extraction;
     return assessment;
+  }
+
+  /** If the run has a checker too, that judges what the interactor wrote after a dialogue that it accepted. */
+  private async assessDialogue(solver: Solver, output: SolverOutput, ruling: Ruling): Promise<Assessment> {
+    const { limits, scoring, checker } = this.pipeline;
+    const fault = rules.solverFault(solver, output, limits);
+    const finding = rules.dialogueFinding(ruling, fault, scoring);
+    if (finding !== fault) output.failure = undefined;
+    const checkMs = "checkMs" in ruling.judged ? ruling.judged.checkMs : undefined;
+    if (!isSuccess(finding.verdict) || checker.reference === "required")
+      return { finding, checkMs, answer: output.answers[0] };
+    const checked = await this.check(output.answers);
+    const { metrics = finding.metrics, values = finding.values } = checked.finding;
+    return {
+      ...checked,
+      finding: isSuccess(checked.finding.verdict) ? { ...checked.finding, metrics, values } : checked.finding,
+      checkMs: (checkMs ?? 0) + (checked.checkMs ?? 0),
+    };
   }
 
   /** Returns the verdict if it is known without the checker, and otherwise undefined. */
@@ -247,7 +304,7 @@ export class Tasks {
 
   /** Checks each answer, up to the first that is rejected. The token checker compares `result` instead, if given. */
   private async check(answers: Uint8Array[], result?: string, patterns?: SolverPatterns): Promise<Assessment> {
-    const { checker, scoring, limits } = this.pipeline;
+    const { checker, scoring } = this.pipeline;
     const comparesTokens = checker.reference === "required";
     if (comparesTokens && !this.reference)
       return { finding: rules.missingReferenceFinding(this.test.reference), answer: answers[0] };
@@ -255,7 +312,7 @@ export class Tasks {
     const reference = source && this.reference ? extractReferenceResult(this.reference, source) : this.reference;
     if (source && rules.isGivenUpReference(reference))
       return { finding: rules.missingReferenceFinding(undefined), answer: answers[0] };
-    const context = { reference, testGroup: this.test.item.testGroup, limits };
+    const context = this.checkContext(reference);
     for (let call = 0; ; call++) {
       const start = performance.now();
       const pending = checker.check(this.instance, source ? Buffer.from(`${result}`) : answers[call], context);

@@ -17,7 +17,7 @@ import { compact } from "../core/words.ts";
 import type { Extraction } from "./extraction.ts";
 import { type Failure, limitExceeded, noAnswerAfterStop, OUT_OF_MEMORY } from "./failures.ts";
 import type { Content } from "./items.ts";
-import type { CheckerOutput, Oracle, Solver, SolverOutput } from "./parts.ts";
+import type { CheckerOutput, Oracle, Ruling, Solver, SolverOutput } from "./parts.ts";
 import type { Scoring } from "./protocol.ts";
 
 const failureFinding = (verdict: Verdict, { detail, picture }: Failure): Finding => ({ verdict, detail, picture });
@@ -117,10 +117,19 @@ export function missingReferenceFinding(reference: Content | undefined): Finding
     : { verdict: "UNCHECKED", detail: "" };
 }
 
-export function checkerFinding(output: CheckerOutput, scoring?: Scoring): Finding {
+export function checkerFinding(output: CheckerOutput, scoring?: Scoring, part = "checker"): Finding {
   return "failure" in output
-    ? judgeFailureFinding("checker", output.failure)
+    ? judgeFailureFinding(part, output.failure)
     : applyInvalidScore(output, output.metrics, SCORE, scoring);
+}
+
+/**
+ * The first fault in the order of a dialogue decides. An interactor that rejects a move or fails by itself comes before
+ * anything that the solver does afterwards. A solver's `fault` comes before the interactor's reaction to its silence.
+ */
+export function dialogueFinding(ruling: Ruling, fault: Finding | undefined, scoring?: Scoring): Finding {
+  const finding = checkerFinding(ruling.judged, scoring, "interactor");
+  return fault && (ruling.followsFailure || isSuccess(finding.verdict)) ? fault : finding;
 }
 
 /** Rejects an answer whose metric `name` equals `--invalid-score`. `metrics` are the checker's or the solver's. */

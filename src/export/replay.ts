@@ -81,7 +81,10 @@ function buildRunCommand(
 ): string {
   const choice = solverChoice(spec);
   // A program that a batch file names runs in that file's folder, so the whole command must run there.
-  const cwd = resolve(plan.cwd, ("cmd" in choice ? choice.cwd : (request.checkerCwd ?? request.oracleCwd)) ?? ".");
+  const cwd = resolve(
+    plan.cwd,
+    ("cmd" in choice ? choice.cwd : (request.checkerCwd ?? request.interactorCwd ?? request.oracleCwd)) ?? ".",
+  );
   const fromCwd = (path: string): string =>
     cwd === plan.cwd && !isAbsolute(path) ? path : relative(cwd, resolve(plan.cwd, path)) || ".";
   const isPath = (name: string | undefined): name is string =>
@@ -110,6 +113,7 @@ function buildRunCommand(
     keep: spec.revision && request.keep?.map(fromCwd),
     problem: isPath(request.problem) ? fromCwd(request.problem) : request.problem,
     checker: withAbsolutePaths(request.checker, request.checkerCwd),
+    interactor: withAbsolutePaths(request.interactor, request.interactorCwd),
     oracle: withAbsolutePaths(request.oracle, request.oracleCwd),
     params,
     solvers: [solver],

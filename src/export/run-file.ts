@@ -11,6 +11,7 @@ import {
   oracleSpec,
   partEntryFile,
   type SolverSpec,
+  scoringProgram,
 } from "../engine/protocol.ts";
 import { decodeRanges, sha256FromState, UNKNOWN_STATE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -71,8 +72,8 @@ function startedPrograms(record: RunRecord): StartedProgram[] {
   if (start.jobs === undefined && start.submission === undefined) return [...programs.values()];
   // A compiled program is not in the file table, where its sources stand for it, so it is added here.
   for (const part of listCodeParts(plan, variants)) {
-    const user =
-      part === plan.checker ? "checker" : part === plan.oracle ? "oracle" : baseSolverLabel(part as SolverSpec);
+    const helper = (["checker", "interactor", "oracle"] as const).find((name) => part === plan[name]);
+    const user = helper ?? baseSolverLabel(part as SolverSpec);
     if ("command" in part) add({ path: part.command.words[0], sha256: part.sha256 }, user);
   }
   for (const { reader, solver = reader, sets } of record.readSets()) {
@@ -83,6 +84,9 @@ function startedPrograms(record: RunRecord): StartedProgram[] {
   }
   return [...programs.values()];
 }
+
+const describeJudgeProgram = (spec: CheckerSpec | undefined): object | undefined =>
+  spec && { protocol: spec.protocol, fingerprint: spec.fingerprint, ...partProvenance(spec) };
 
 export function runFile(record: RunRecord): string {
   const { start, end, finished, variants, seeds, instances } = record;
@@ -103,9 +107,8 @@ export function runFile(record: RunRecord): string {
     shard: start.shard && `${start.shard.index}/${start.shard.count}`,
     limits: { ...plan.limits, inputBytes: plan.inputBytes },
     problem: { id: plan.problem.id ?? null, fingerprint: plan.problem.fingerprint },
-    checker: plan.checker
-      ? { protocol: plan.checker.protocol, fingerprint: plan.checker.fingerprint, ...partProvenance(plan.checker) }
-      : null,
+    checker: describeJudgeProgram(plan.checker) ?? null,
+    interactor: describeJudgeProgram(plan.interactor),
     // A search lists only its start.
     solvers: (tuning ? variants.slice(0, 1) : variants).flatMap((spec) => {
       const { label, kind, fingerprint, params, revision } = spec;
@@ -131,7 +134,7 @@ export function runFile(record: RunRecord): string {
     sources: sourceFiles(record),
     observed: start.environment && plan.observer !== undefined,
     assumedSame: start.assumedSame,
-    noReference: plan.checker?.ignoresReference,
+    noReference: scoringProgram(plan)?.ignoresReference,
     ...plan.tokens,
     invalidScore: plan.scoring?.invalid,
     failFast: start.failFast,

@@ -89,10 +89,14 @@ class BatchReader {
       if ("cmd" in choice) return { ...choice, cwd: this.folder };
       return /[./]/.test(choice.solver) ? { ...choice, solver: this.locate(choice.solver) } : choice;
     });
-    const [checkerCwd, oracleCwd, buildCwd, genCwd] = ["checker", "oracle", "build", "gen"].map((key) =>
-      key in section ? this.folder : undefined,
-    );
-    return { ...this.values(section, options), solvers, checkerCwd, oracleCwd, buildCwd, genCwd };
+    const [checkerCwd, interactorCwd, oracleCwd, buildCwd, genCwd] = [
+      "checker",
+      "interactor",
+      "oracle",
+      "build",
+      "gen",
+    ].map((key) => (key in section ? this.folder : undefined));
+    return { ...this.values(section, options), solvers, checkerCwd, interactorCwd, oracleCwd, buildCwd, genCwd };
   }
 
   /** Leaves a name, such as that of a built-in problem, as it is, and locates a file. */

@@ -12,6 +12,8 @@ export interface ChosenProblem extends PlanningNotes {
   outline?: ProblemOutline;
   /** A Kattis package's output validator. This field and all below it are set only for such a package. */
   checker?: CheckerSpec & PlanningNotes;
+  /** The validator of an interactive package is its interactor instead. */
+  interactor?: CheckerSpec & PlanningNotes;
   packageFolder?: string;
   /** Whether a lower or a higher score is better. */
   direction?: Direction;

@@ -1,4 +1,4 @@
-// Finds and builds the helpers that `--checker`, `--oracle` and `--gen` name. Most runs have none, and never load this.
+// Finds and builds the helpers that `--checker`, `--interactor`, `--oracle` and `--gen` name. Most runs never load this.
 
 import { resolve } from "node:path";
 import { SolvepoolError, withErrorPlaceAsync } from "../core/errors.ts";
@@ -17,16 +17,18 @@ import { Sweep } from "./sweep.ts";
 
 type Helper<Spec> = Promise<(Spec & PlanningNotes) | undefined>;
 
-export async function chooseChecker(
-  { checker, checkerCwd, cwd }: Request,
+export async function chooseJudge(
+  role: "checker" | "interactor",
+  request: Request,
   problem: ChosenProblem,
 ): Helper<CheckerSpec> {
-  if (checker === undefined) return problem.checker;
+  const { [role]: line, [`${role}Cwd` as const]: cwd = request.cwd } = request;
+  if (line === undefined) return problem[role];
   const names = Object.keys(CHECKER_PROTOCOLS) as CheckerProtocolName[];
-  const protocol = names.find((name) => checker.startsWith(`${name}:`));
-  if (protocol) return { protocol, ...(await programFromLine(checker.slice(protocol.length + 1), checkerCwd ?? cwd)) };
+  const protocol = names.find((name) => line.startsWith(`${name}:`));
+  if (protocol) return { protocol, ...(await programFromLine(line.slice(protocol.length + 1), cwd)) };
   const forms = names.map((name) => `${name}:COMMAND`);
-  throw new SolvepoolError(`--checker takes ${listed(forms, "or")}, not ${checker}`);
+  throw new SolvepoolError(`--${role} takes ${listed(forms, "or")}, not ${line}`);
 }
 
 /** The oracle is a solver if `--solver` would take the name, and else a command. It may always exit with 0. */

@@ -1,5 +1,5 @@
-// Tells which of a project's files belong to the checker and the problem, where their reads cannot be observed. Those
-// are the files that their commands name, and in turn each file that the code of one of them names.
+// Tells which of a project's files belong to the checker, the interactor and the problem, where their reads cannot be
+// observed. Those are the files that their commands name, and in turn each file that the code of one of them names.
 
 import { basename, dirname, extname, parse } from "node:path";
 import { attempt } from "../core/errors.ts";
@@ -38,7 +38,7 @@ export function findJudgeFiles(
   solvers: SolverSpec[],
   listTree: () => { files: string[] },
 ): string[] | undefined {
-  const parts = [plan.checker, plan.problem].filter(hasCode);
+  const parts = [plan.checker, plan.interactor, plan.problem].filter(hasCode);
   const tree = parts.length > 0 ? attempt(listTree) : undefined;
   if (!tree) return undefined;
   const ofSolvers = new Set(solvers.flatMap(ownFiles));

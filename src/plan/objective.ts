@@ -13,6 +13,7 @@ import {
   type RegexSources,
   type Scoring,
   type SolverSpec,
+  scoringProgram,
 } from "../engine/protocol.ts";
 import type { ChosenProblem } from "./chosen-problem.ts";
 
@@ -62,26 +63,27 @@ export function chooseScoring(
   if (invalidScore !== undefined && !isMetric && !mayScore(plan))
     throw new SolvepoolError("--invalid-score needs a checker that gives scores, or a metric as the objective");
   const minimises = (protocol: string): boolean =>
-    name === SCORE && direction === "min" && plan.checker?.protocol === protocol;
+    name === SCORE &&
+    direction === "min" &&
+    [plan.checker, plan.interactor].some((judge) => judge?.protocol === protocol);
   // Scorers give 0 to an answer that breaks the rules, which would beat all others where scores are minimised.
-  const invalid = invalidScore === "none" ? undefined : (invalidScore ?? (minimises("score") ? 0 : undefined));
+  // A tester has no other way to reject a move, after which it cuts the solver off.
+  const rejectsZero = minimises("score") || plan.interactor?.protocol === "score";
+  const invalid = invalidScore === "none" ? undefined : (invalidScore ?? (rejectsZero ? 0 : undefined));
   const isCost = minimises("testlib") || undefined;
-  const metric = isMetric && invalid !== undefined ? name : undefined;
+  const metric = isMetric && typeof invalidScore === "number" ? name : undefined;
   return invalid === undefined && !isCost ? undefined : { invalid, isCost, metric };
 }
 
-/** Whether a checker of the run can give a score. */
-function mayScore({ checker, problem }: Pick<Plan, "checker" | "problem">): boolean {
-  return checker !== undefined || (problem.kind === "module" && problem.hasChecker);
+/** Whether a checker or the interactor of the run can give a score. */
+function mayScore(plan: Plan): boolean {
+  return scoringProgram(plan) !== undefined || (plan.problem.kind === "module" && plan.problem.hasChecker);
 }
 
-function impliedDirection(
-  { checker }: Pick<Plan, "checker">,
-  { outline, direction = "max" }: ChosenProblem,
-): Direction | undefined {
-  if (!checker) return outline?.objective;
-  if (checker.protocol === "score") return outline?.objective;
-  return checker.protocol === "kattis" ? direction : "max";
+function impliedDirection(plan: Plan, { outline, direction = "max" }: ChosenProblem): Direction | undefined {
+  const { protocol = "score" } = scoringProgram(plan) ?? {};
+  if (protocol === "score") return outline?.objective;
+  return protocol === "kattis" ? direction : "max";
 }
 
 /** Refuses `--cpu-limit` where processor time cannot be measured. `lacking` says why there is no launcher. */

@@ -19,6 +19,7 @@ import {
   partEntryFile,
   programDigest,
   type Revision,
+  scoringProgram,
 } from "../engine/protocol.ts";
 import { type FileVersion, MISSING_STATE, sha256FromState, WHOLE_TREE } from "../record/file-table.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -38,7 +39,8 @@ const SETTINGS: Record<string, (record: RunRecord) => unknown> = {
   "their package's settings": ({ plan: { problem } }) =>
     problem.kind === "generic" && [problem.kattisFlags, problem.kattisArgs],
   "their checker": ({ plan }) => plan.checker?.protocol,
-  "--no-reference": ({ plan }) => plan.checker?.ignoresReference,
+  "their interactor": ({ plan }) => plan.interactor?.protocol,
+  "--no-reference": ({ plan }) => scoringProgram(plan)?.ignoresReference,
   "--oracle": ({ plan }) => oracleSpec(plan)?.label,
   "how answers are compared": ({ plan }) => plan.tokens,
   "their objective": ({ plan }) => plan.objective && `${plan.objective.direction} ${plan.objective.name}`,
@@ -157,6 +159,7 @@ export class PartChecker {
       byReader.set(subject, code);
     };
     check("their checker", "checker", plan.checker);
+    check("their interactor", "interactor", plan.interactor);
     check("their oracle", "oracle", oracleSpec(plan));
     check("their problem", "problem", plan.problem.kind === "builtin" ? undefined : plan.problem);
     for (const spec of variants) check(`the code of ${baseSolverLabel(spec)}`, spec.key, spec);

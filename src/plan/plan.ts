@@ -99,7 +99,8 @@ function tokenFlagsIn(options: TokenOptions): string[] {
 function requireComparisonForFlags(plan: Plan, request: Request): void {
   const flags = listed(tokenFlagsIn(request));
   if (flags === "" || comparesTokens(plan)) return;
-  const cause = plan.problem.id === undefined && !plan.checker ? "add --problem generic" : "here a checker decides";
+  const judge = plan.interactor ? "an interactor" : "a checker";
+  const cause = plan.problem.id === undefined && !plan.checker ? "add --problem generic" : `here ${judge} decides`;
   throw new SolvepoolError(`only the comparison with reference answers can take ${flags}: ${cause}`);
 }
 
@@ -161,8 +162,13 @@ export async function makePlan(
   const { cpuLimitMs, timeoutMs = cpuLimitMs === undefined ? problem.limits?.timeoutMs : undefined } = request;
   const { memoryBytes = problem.limits?.memoryBytes, outputBytes = problem.limits?.outputBytes } = request;
   const limits = resolveLimits({ cpuLimitMs, timeoutMs, memoryBytes, outputBytes });
-  const helpers = (request.checker ?? request.oracle ?? request.gen) !== undefined && (await import("./helpers.ts"));
-  const checker = helpers ? await blamingOption("checker", helpers.chooseChecker(request, problem)) : problem.checker;
+  const namesHelper = (request.checker ?? request.interactor ?? request.oracle ?? request.gen) !== undefined;
+  const helpers = namesHelper && (await import("./helpers.ts"));
+  const chooseJudge = async (role: "checker" | "interactor"): Promise<ChosenProblem["checker"]> =>
+    helpers ? blamingOption(role, helpers.chooseJudge(role, request, problem)) : problem[role];
+  const [checker, interactor] = [await chooseJudge("checker"), await chooseJudge("interactor")];
+  const interactive = interactor && !isOffer ? await import("./interactive.ts") : undefined;
+  if (interactor) interactive?.requireInteractiveOptions(interactor, request, problem);
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
   // These are built in parallel, since each may need a compiler.
   const [{ variants: solvers, variantOf, unbuilt, moreRevisions }, oracle, generator] = await Promise.all([
@@ -172,13 +178,22 @@ export async function makePlan(
   ]);
   const obstacle = solvers.map((solver) => problem.obstacleTo?.(solver)).find(Boolean);
   if (obstacle) throw new SolvepoolError(obstacle);
+  interactive?.requireInteractiveSolvers(solvers);
   const hasPrograms = solvers.some(({ kind }) => kind === "program");
   const hasBuiltins = solvers.some(({ kind }) => kind === "builtin");
-  const needsLauncher = [...solvers, problem.spec, checker, generator, oracle].some(hasCode);
+  const needsLauncher = [...solvers, problem.spec, checker, interactor, generator, oracle].some(hasCode);
   const { launcher, lacking } = needsLauncher ? await (await import("./compile.ts")).buildLauncher() : {};
+  if (interactor && !launcher && solvers.length > 0)
+    throw new SolvepoolError(`an interactor and its solver must be measured apart, and ${lacking}`);
   const observer = launcher ? await (await import("./observer.ts")).observerFor(launcher) : undefined;
   const recorder = new ReadRecorder({ cwd, project, observer }, assumptions);
   const recordPart = <Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec => addPartReads(recorder, part);
+  const recordJudge = (judge: ChosenProblem["checker"]): Plan["checker"] =>
+    judge && {
+      ...recordPart(judge),
+      privateDir: request.privateDir || undefined,
+      ignoresReference: request.reference === false || undefined,
+    };
   const noLauncherWarning = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
     cwd,
@@ -188,11 +203,8 @@ export async function makePlan(
     launcher,
     observer,
     problem: recordPart({ ...problem.spec, reads: problem.reads }),
-    checker: checker && {
-      ...recordPart(checker),
-      privateDir: request.privateDir || undefined,
-      ignoresReference: request.reference === false || undefined,
-    },
+    checker: recordJudge(checker),
+    interactor: recordJudge(interactor),
     oracle: oracle && recordPart(oracle),
     generator: generator && recordPart(generator),
     tokens: normaliseTokenOptions(request),
@@ -208,8 +220,8 @@ export async function makePlan(
   const objective = chooseObjective(request, plan, solvers, problem, lacking);
   requireMeasurable(plan, solvers, lacking);
   requireProgramForFlags(request, oracle ? [...solvers, oracle] : solvers);
-  if (request.reference === false && !checker)
-    throw new SolvepoolError("only a --checker, or a package's validator, can take --no-reference");
+  if (request.reference === false && !checker && !interactor)
+    throw new SolvepoolError("only a --checker, an --interactor or a package's validator can take --no-reference");
   if (!isOffer) requireComparisonForFlags(plan, request);
   const lacksTimeLimit = problem.derivesTimeLimit && !isOffer && solvers.length > 0 && !(timeoutMs ?? cpuLimitMs);
   const needed =
@@ -236,7 +248,7 @@ export async function makePlan(
     space,
     problem,
     warnings: [
-      ...new Set([...solvers, checker, oracle, generator, problem].flatMap((part) => part?.warnings ?? [])),
+      ...new Set([...solvers, checker, interactor, oracle, generator, problem].flatMap((part) => part?.warnings ?? [])),
       ...(revisions?.warnings ?? []),
       ...sweep.warnings,
       ...compact(

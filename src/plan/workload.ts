@@ -107,6 +107,7 @@ export async function withBatchFiles(
   // A baseline among the file's solvers means nothing once flags have replaced them.
   if (given.solvers?.length) settings.baseline = undefined;
   if (given.checker) settings.checkerCwd = undefined;
+  if (given.interactor) settings.interactorCwd = undefined;
   if (given.oracle) settings.oracleCwd = undefined;
   if (given.build) settings.buildCwd = undefined;
   if ("gen" in given) settings.genCwd = undefined;

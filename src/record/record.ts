@@ -290,8 +290,8 @@ export class RunRecord {
       const solver = reader === "solver" ? baseSolverLabel(this.variants[variant]) : undefined;
       if (set) getOrAdd(all, `${reader} ${solver}`, () => ({ reader, solver, sets: new Set<string>() })).sets.add(set);
     };
-    const { problem, checker } = this.plan;
-    for (const [reader, part] of Object.entries({ problem, checker, oracle: oracleSpec(this.plan) }))
+    const { problem, checker, interactor } = this.plan;
+    for (const [reader, part] of Object.entries({ problem, checker, interactor, oracle: oracleSpec(this.plan) }))
       add(reader as Reader, NO_VARIANT, part?.read);
     for (const [variant, { read }] of this.variants.entries()) add("solver", variant, read);
     const latest: Notes["read"][] = [];

@@ -59,8 +59,9 @@ export class SideReads {
     if (variant === NO_VARIANT) return;
     const spec = variants[variant];
     const today = this.copies.get(undefined);
-    if (today && result.verdict === "JE" && enclosingCopy(plan.checker?.command.cwd))
-      this.requireGenuineFailure(today, "the checker", result, notes?.read?.checker);
+    for (const role of ["interactor", "checker"] as const)
+      if (today && result.verdict === "JE" && enclosingCopy(plan[role]?.command.cwd))
+        this.requireGenuineFailure(today, `the ${role}`, result, notes?.read?.[role]);
     const copy = spec.kind !== "builtin" && this.copies.get(spec.revision?.commit);
     if (!copy) return;
     const solver = baseSolverLabel(spec);

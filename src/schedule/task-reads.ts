@@ -66,7 +66,7 @@ export class TaskReads {
     if (this.tree.isWatched || reply.isUnobserved) {
       for (const [instance] of oracleReplies) this.oracleReadSets.set(instance, this.tree.readSet);
       for (const row of variant.keys()) {
-        const readers = (["solver", "checker", "problem"] as const).filter((reader) =>
+        const readers = (["solver", "checker", "interactor", "problem"] as const).filter((reader) =>
           hasCode(this.findPart(reader, variant[row])),
         );
         sets.set(row, Object.fromEntries(readers.map((reader) => [reader, this.tree.readSet])));

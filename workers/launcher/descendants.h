@@ -3,6 +3,9 @@
 
 enum { MOST_PROCESSES = 4096, THREAD_SLOTS = 4096, SLOTS_TRIED = 16, STAT_BYTES = 1024 };
 
+// In a dialogue, a thread waits a moment for a core at each of its turns. That much is no sign of a lack of cores.
+enum { HANDOVER_NS = 50000 };
+
 // The peaks and the totals that the samples have found for the current program.
 static struct usage {
   double peak_bytes, stack_bytes, heap_bytes, running_ms, waiting_ms, paused_ms;
@@ -20,14 +23,31 @@ static FILE *open_proc(pid_t process, pid_t thread, const char *name) {
   return fdopen(open_unobserved(path), "r");
 }
 
-static double read_field_bytes(pid_t process, const char *name, const char *field) {
+static double read_field(pid_t process, const char *name, const char *field) {
   FILE *file = open_proc(process, 0, name);
-  double kb = 0;
+  double value = 0;
   for (char line[256]; file && fgets(line, sizeof line, file);) {
-    if (strncmp(line, field, strlen(field)) == 0) kb = atof(line + strlen(field));
+    if (strncmp(line, field, strlen(field)) == 0) value = atof(line + strlen(field));
   }
   if (file) fclose(file);
-  return 1024 * kb;
+  return value;
+}
+
+// All that the launcher and its reaped descendants have written, to whatever file or pipe.
+static double written_bytes(void) { return read_field(getpid(), "io", "wchar:"); }
+
+static DIR *open_threads(pid_t process) {
+  char path[40];
+  snprintf(path, sizeof path, "/proc/%d/task", process);
+  return fdopendir(open_unobserved(path));
+}
+
+// Returns 0 after the last thread, and closes the list.
+static pid_t next_thread(DIR *threads) {
+  for (struct dirent *entry; threads && (entry = readdir(threads));)
+    if (atoi(entry->d_name)) return atoi(entry->d_name);
+  if (threads) closedir(threads);
+  return 0;
 }
 
 // Reads the stat file into `line`, and returns the fields that follow the thread's name.
@@ -45,19 +65,20 @@ static int wants_core(pid_t process, pid_t thread) {
 
 // Adds the time for which the thread has run, and waited for a core, since it was last sampled.
 static void add_times(pid_t process, pid_t thread) {
-  static struct times { pid_t thread; double running, waiting; long long last_used; } slots[THREAD_SLOTS];
+  static struct times { pid_t thread; double running, waiting, slices; long long last_used; } slots[THREAD_SLOTS];
   static long long use_count;
   // Find the thread's slot, or else the least recently used one.
-  struct times now = {thread, 0, 0, ++use_count}, *before = &slots[thread % THREAD_SLOTS];
+  struct times now = {thread, 0, 0, 0, ++use_count}, *before = &slots[thread % THREAD_SLOTS];
   for (int step = 1; step < SLOTS_TRIED && before->thread != thread; step++) {
     struct times *candidate = &slots[(thread + step) % THREAD_SLOTS];
     if (candidate->thread == thread || candidate->last_used < before->last_used) before = candidate;
   }
   FILE *file = open_proc(process, thread, "schedstat");
-  if (file && fscanf(file, "%lf %lf", &now.running, &now.waiting) == 2) {
-    int known = before->thread == thread && before->running <= now.running;
-    sampled.running_ms += (now.running - (known ? before->running : 0)) / 1e6;
-    sampled.waiting_ms += (now.waiting - (known ? before->waiting : 0)) / 1e6;
+  if (file && fscanf(file, "%lf %lf %lf", &now.running, &now.waiting, &now.slices) == 3) {
+    if (before->thread != thread || before->running > now.running) *before = (struct times){0};
+    double handovers_ns = request.role == ALONE ? 0 : HANDOVER_NS * (now.slices - before->slices);
+    sampled.running_ms += (now.running - before->running) / 1e6;
+    sampled.waiting_ms += MAX(now.waiting - before->waiting - handovers_ns, 0) / 1e6;
     *before = now;
   }
   if (file) fclose(file);
@@ -76,17 +97,13 @@ static void find_descendants(void) {
   sampled.wants_core = observer_thread() && wants_core(getpid(), observer_thread());
   add_children(getpid(), getpid());
   for (int at = 0; at < process_count; at++) {
-    char path[40];
-    snprintf(path, sizeof path, "/proc/%d/task", processes[at]);
-    DIR *threads = fdopendir(open_unobserved(path));
+    DIR *threads = open_threads(processes[at]);
     int first_child = process_count;
     last_threads[at] = processes[at];
-    for (struct dirent *entry; threads && (entry = readdir(threads));) {
-      pid_t thread = atoi(entry->d_name);
-      if (thread) add_times(processes[at], thread), add_children(processes[at], thread), last_threads[at] = thread;
-      if (thread && !sampled.wants_core) sampled.wants_core = wants_core(processes[at], thread);
+    for (pid_t thread; (thread = next_thread(threads));) {
+      add_times(processes[at], thread), add_children(processes[at], thread), last_threads[at] = thread;
+      if (!sampled.wants_core) sampled.wants_core = wants_core(processes[at], thread);
     }
-    if (threads) closedir(threads);
     // Between vfork and exec, a child shares its parent's memory, which must not count twice.
     for (int child = process_count - 1; child >= first_child; child--) {
       enum { SAME_MEMORY = 1 };
@@ -113,8 +130,8 @@ static double descendant_cpu_ms(void) {
 static double sum_field_bytes(const char *name, const char *field) {
   double bytes = 0;
   for (int at = 0; at < process_count; at++) {
-    double process_bytes = read_field_bytes(processes[at], name, field);
-    bytes += process_bytes > 0 ? process_bytes : read_field_bytes(last_threads[at], name, field);
+    double kb = read_field(processes[at], name, field);
+    bytes += 1024 * (kb > 0 ? kb : read_field(last_threads[at], name, field));
   }
   return bytes;
 }

@@ -5,10 +5,13 @@
 //   launcher                                       runs the programs that descriptor 3 asks for
 //   launcher CLAIMS CLAIMANT WRITES                also observes them, and each write to a file if WRITES is 1
 //   launcher CLAIMS CLAIMANT WRITES LOG WORDS...   runs and observes one program, with its events on descriptor LOG
+//   FOLDER/solver                                  stands in for a solver; see dialogue.h
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -28,6 +31,7 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/uio.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <time.h>
@@ -46,20 +50,26 @@ static double now_ms(void) {
 
 #include "messages.h"
 
-#include "observer.h"
-
-#include "descendants.h"
-#include "streams.h"
-#include "waits.h"
-
 // src/engine/processes/watch.ts has the same constants, for solvers that run without the launcher.
 enum { LOOK_MS = 15, SHORTEST_PAUSE_MS = 400, SHORTEST_STARVED_MS = 2, LINGER_MS = 500 };
 enum { CONTROL = 3, REPLIES = 4 }; // See src/engine/processes/mailbox.ts.
 
 static struct request request;
 static struct reply reply;
+
+#include "observer.h"
+
+#include "descendants.h"
+#include "streams.h"
+#include "waits.h"
+
+#include "patience.h"
+#include "relay.h"
+
+#include "dialogue.h"
+
 static struct {
-  char *folder, *input, *answer, **words, **environment;
+  char *folder, *input, *answer, *dialogue, **words, **environment;
 } launch;
 
 static int signals, must_exit, owes_wake_up;
@@ -101,6 +111,7 @@ static void receive_request(void) {
   out.spill = next_string(&rest);
   err.spill = next_string(&rest);
   launch.answer = next_string(&rest);
+  launch.dialogue = next_string(&rest);
   while (words-- > 0) *list++ = next_string(&rest);
   *list++ = NULL;
   launch.environment = list;
@@ -133,13 +144,12 @@ static pid_t fork_and_run(int input, int output, int errors) {
   _exit(127);
 }
 
-// Starts the program. Returns 0, with `start_error` set, if no process could be made.
-static pid_t start(double *started) {
-  int output[2] = {-1, -1}, errors[2] = {-1, -1}, input = open_unobserved(launch.input);
+// Starts the program, with `ends` as its stdin and stdout if they are open. Returns 0, with `start_error` set, if no
+// process could be made.
+static pid_t start(const int ends[2], double *started) {
+  int output[2] = {-1, ends[1]}, errors[2] = {-1, -1}, input = ends[0] >= 0 ? ends[0] : open_unobserved(launch.input);
   pid_t program = -1;
-  start_error = 0;
-  begin_task(launch.words[0]);
-  if (input >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0) {
+  if (input >= 0 && (ends[1] >= 0 || pipe2(output, O_CLOEXEC) == 0) && pipe2(errors, O_CLOEXEC) == 0) {
     fcntl(output[0], F_SETFL, O_NONBLOCK);
     fcntl(errors[0], F_SETFL, O_NONBLOCK);
     begin_waits();
@@ -175,14 +185,11 @@ static int poll_ending(pid_t program) {
   }
 }
 
-static int has_too_much_output(void) { return out.bytes > request.stdout_bytes || err.bytes > request.stderr_bytes; }
+static int has_too_much_output(void) { return out.bytes > request.stdout_bytes || err.log.bytes > request.stderr_bytes; }
 
 static int has_too_long_an_answer(void) {
   struct stat file;
-  int answer = *launch.answer ? unobserved_call(SYS_openat, AT_FDCWD, launch.answer, O_PATH | O_CLOEXEC, 0) : -1;
-  int is_too_long = answer >= 0 && fstat(answer, &file) == 0 && file.st_size > request.answer_bytes;
-  close_once(&answer);
-  return is_too_long;
+  return *launch.answer && stat_unobserved(launch.answer, &file) && file.st_size > request.answer_bytes;
 }
 
 static double cpu_ms_so_far(void) { return MAX(sampled.running_ms, reply.cpu_ms + descendant_cpu_ms()); }
@@ -204,6 +211,19 @@ static void linger(double started, double limit_ms) {
   }
 }
 
+// A solver in a dialogue has no stdout here whose end would show that such a child has finished.
+static void await_children(void) {
+  for (double began = now_ms(); now_ms() - began < LINGER_MS; poll(NULL, 0, 1)) {
+    process_count = 0;
+    add_children(getpid(), getpid());
+    char line[STAT_BYTES];
+    int living = 0;
+    for (int at = 0; at < process_count; at++) living += *stat_fields(processes[at], 0, line) != 'Z';
+    if (living == 0) return;
+    read_stderr();
+  }
+}
+
 // Sends SIGTERM once to each descendant, even to one in another process group, as under `timeout`.
 static void tell_to_stop(pid_t program) {
   read_stdout();
@@ -216,11 +236,12 @@ static void tell_to_stop(pid_t program) {
 
 // Returns when the program has ended, or is to be stopped.
 static enum outcome watch(pid_t program, double started) {
-  double limit_ms = request.timeout_ms, next_sample_ms = MIN(LOOK_MS, limit_ms);
+  double limit_ms = request.timeout_ms, next_sample_ms = MIN(LOOK_MS, limit_ms), first_started = started;
   for (int ending = 0;;) {
-    struct pollfd watched[] = {
+    struct pollfd watched[4 + DIALOGUE_POLLS] = {
         {out.pipe, POLLIN, 0}, {err.pipe, POLLIN, 0}, {signals, POLLIN, 0}, {CONTROL, POLLRDHUP, 0}};
-    poll(watched, 4, MAX(next_sample_ms - reply.wall_ms + 0.999, 0));
+    if (request.role) poll_dialogue(watched + 4);
+    poll(watched, request.role ? 4 + DIALOGUE_POLLS : 4, MAX(next_sample_ms - reply.wall_ms + 0.999, 0));
     reply.wall_ms = now_ms() - started;
     // So long a gap means that the launcher was suspended, and the program presumably too.
     if (reply.wall_ms > next_sample_ms + SHORTEST_PAUSE_MS) sampled.paused_ms += reply.wall_ms - next_sample_ms;
@@ -228,17 +249,26 @@ static enum outcome watch(pid_t program, double started) {
     if (watched[1].revents) read_stderr();
     if (watched[2].revents) ending = poll_ending(program);
     must_exit |= watched[3].revents;
+    if (request.role && !ending) serve_dialogue(watched + 4);
+    if (ending == CLD_EXITED && request.role == SOLVER && out.pipe < 0) await_children();
     if (ending == CLD_EXITED && !must_exit) linger(started, MAX(limit_ms, reply.wall_ms + LOOK_MS));
     // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
     int may_still_answer = reply.told_to_stop && ending == CLD_KILLED && out.pipe >= 0;
     if (must_exit || must_stop_task() || (ending && !may_still_answer)) return ENDED;
     if (out.error) return CANNOT_SPILL;
     if (has_too_much_output()) return OVER_OUTPUT;
+    if (request.role && is_too_quick_to_record(now_ms() - first_started)) return TOO_QUICK;
     if (reply.wall_ms < next_sample_ms) continue;
 
     wake_thread();
     sample_descendants();
     count_waits(reply.wall_ms);
+    if (request.role) {
+      if (is_called_off()) return CALLED_OFF;
+      // The clock stands still during the other side's time.
+      double partner_ms = count_turn(reply.wall_ms, cpu_ms_so_far());
+      started += partner_ms, reply.wall_ms -= partner_ms, waits.last.wall_ms -= partner_ms;
+    }
     double surely_own_ms =
         reply.wall_ms < limit_ms ? reply.wall_ms : own_ms(reply.wall_ms - waits.unsure_ms, cpu_ms_so_far());
     // Endless recursion gets some slack, so that it meets the stack's limit and is reported as a stack overflow.
@@ -277,9 +307,9 @@ static void kill_and_reap_all(pid_t program) {
   }
 }
 
-static enum outcome run(void) {
+static enum outcome run(const int ends[2]) {
   double started = 0;
-  pid_t program = start(&started);
+  pid_t program = start(ends, &started);
   if (!program) return CANNOT_START;
   enum outcome outcome = watch(program, started);
   sampled.wants_core = 0;
@@ -292,6 +322,23 @@ static enum outcome run(void) {
   return outcome == ENDED && (has_too_much_output() || has_too_long_an_answer()) ? OVER_OUTPUT : outcome;
 }
 
+static int is_within_limits(void) {
+  return sampled.peak_bytes <= request.memory_bytes && reply.wall_ms <= request.timeout_ms &&
+         (request.cpu_limit_ms == 0 || reply.cpu_ms <= request.cpu_limit_ms);
+}
+
+static enum outcome run_in_dialogue(void) {
+  int ends[2] = {-1, -1};
+  enum outcome outcome = begin_dialogue(launch.dialogue, ends);
+  if (outcome == CANNOT_START) start_error = errno;
+  if (outcome == ENDED) {
+    outcome = run(ends);
+    if (!dialogue.is_own_turn) reply.wall_ms -= take_idle_ms(reply.wall_ms, MAX(reply.cpu_ms, sampled.running_ms));
+  }
+  end_dialogue(outcome == ENDED && !reply.exit_code && !reply.signal && is_within_limits());
+  return outcome;
+}
+
 static void send_reply(void) {
   reply.error = reply.outcome == CANNOT_START ? start_error : out.error;
   // Linux adds up no time for the children of a process that ignores SIGCHLD, so the samples set a lower bound.
@@ -300,17 +347,30 @@ static void send_reply(void) {
   reply.waited_ms = MAX(reply.wall_ms - own_ms(reply.wall_ms, reply.cpu_ms), 0);
   reply.peak_bytes = sampled.peak_bytes, reply.stack_bytes = sampled.stack_bytes, reply.heap_bytes = sampled.heap_bytes;
   reply.stdout_bytes = out.bytes, reply.stdout_sent = out.bytes > LARGEST_SENT_STDOUT ? 0 : out.bytes;
-  reply.stderr_bytes = err.bytes, reply.stderr_sent = finish_stderr();
-  struct iovec parts[] = {
-      {&reply, sizeof reply}, {out.start, reply.stdout_sent}, {err.kept, reply.stderr_sent}, end_task()};
-  reply.events_sent = parts[3].iov_len = reply.outcome == DECLINED ? 0 : parts[3].iov_len;
-  for (int at = 0; at < 4;) {
-    ssize_t sent = writev(REPLIES, parts + at, 4 - at);
+  reply.stderr_bytes = err.log.bytes, reply.stderr_sent = finish_log(&err.log);
+  reply.dialogue_bytes = transcript.log.bytes, reply.dialogue_sent = finish_log(&transcript.log);
+  enum { PARTS = 5 };
+  struct iovec parts[PARTS] = {{&reply, sizeof reply}, {out.start, reply.stdout_sent}, {err.log.kept, reply.stderr_sent},
+                               {transcript.log.kept, reply.dialogue_sent}, end_task()};
+  reply.events_sent = parts[PARTS - 1].iov_len;
+  for (int at = 0; at < PARTS;) {
+    ssize_t sent = writev(REPLIES, parts + at, PARTS - at);
     if (sent < 0) exit(dprintf(CONTROL, "%d", errno) < 0);
-    for (; at < 4 && (size_t)sent >= parts[at].iov_len; at++) sent -= parts[at].iov_len;
-    if (at < 4) parts[at].iov_base = (char *)parts[at].iov_base + sent, parts[at].iov_len -= sent;
+    for (; at < PARTS && (size_t)sent >= parts[at].iov_len; at++) sent -= parts[at].iov_len;
+    if (at < PARTS) parts[at].iov_base = (char *)parts[at].iov_base + sent, parts[at].iov_len -= sent;
   }
   owes_wake_up = 1;
+}
+
+// Returns the exit code, or dies of the signal.
+static int end_like(int exit_code, int signal) {
+  if (!signal) return exit_code;
+  sigset_t ending;
+  sigemptyset(&ending);
+  sigaddset(&ending, signal);
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  sigprocmask(SIG_UNBLOCK, &ending, NULL);
+  return raise(signal), 128 + signal;
 }
 
 // Runs a single program, which inherits the launcher's descriptors. The launcher then exits as the program did.
@@ -331,13 +391,7 @@ static int run_one(char **words) {
     if (read(signals, &signal, sizeof signal) < 0 && errno != EINTR) break;
   }
   kill_and_reap_all(program);
-  if (!reply.signal) return reply.exit_code;
-  sigset_t ending;
-  sigemptyset(&ending);
-  sigaddset(&ending, reply.signal);
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  sigprocmask(SIG_UNBLOCK, &ending, NULL);
-  return raise(reply.signal), 128 + reply.signal;
+  return end_like(reply.exit_code, reply.signal);
 }
 
 // Slurm suspends a job with SIGTSTP, and 2 s later with SIGSTOP. The first stops the program, but a session's leader
@@ -345,6 +399,11 @@ static int run_one(char **words) {
 static void suspend(int signal) { raise(SIGSTOP); }
 
 int main(int count, char **words) {
+  char *name = strrchr(words[0], '/');
+  if (name && strcmp(name, "/solver") == 0) {
+    struct report ending = stand_in(words[0], count > 1);
+    return end_like(ending.exit_code, ending.signal);
+  }
   signal(SIGTSTP, suspend);
   sigset_t handled;
   sigemptyset(&handled);
@@ -369,8 +428,10 @@ int main(int count, char **words) {
     receive_request();
     reply = (struct reply){0};
     sampled = (struct usage){0};
-    out.bytes = err.bytes = out.error = 0;
-    reply.outcome = now_ms() > request.start_by_ms ? DECLINED : run();
+    out.bytes = err.log.bytes = transcript.log.bytes = out.error = start_error = 0;
+    int is_late = now_ms() > request.start_by_ms;
+    begin_task(is_late ? "" : launch.words[0]);
+    reply.outcome = is_late ? DECLINED : request.role ? run_in_dialogue() : run((int[]){-1, -1});
     close_once(&out.pipe), close_once(&out.file), close_once(&err.pipe), close_once(&err.file);
     send_reply();
   }

@@ -22,6 +22,13 @@ static int open_unobserved(const char *path) {
   return unobserved_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC, 0);
 }
 
+// Returns whether the file exists.
+static int stat_unobserved(const char *path, struct stat *status) {
+  int file = unobserved_call(SYS_openat, AT_FDCWD, path, O_PATH | O_CLOEXEC, 0);
+  int exists = file >= 0 && fstat(file, status) == 0;
+  return close(file), exists;
+}
+
 #if defined(SYS_openat2) && defined(SECCOMP_USER_NOTIF_FLAG_CONTINUE) && (defined(__x86_64__) || defined(__aarch64__))
 
 enum kind {

@@ -12,12 +12,17 @@ static struct {
   char start[LARGEST_SENT_STDOUT];
 } out;
 
-// `kept` has the head of stderr, and then its tail as a ring. If a spill file is named, a longer log goes there whole.
+// `kept` has the head of a log, and then its tail as a ring.
+struct log {
+  long long bytes;
+  char kept[2 * LOG_END_BYTES];
+};
+
+// If a spill file is named, a longer log goes there whole.
 static struct {
   int pipe, file;
   const char *spill;
-  long long bytes;
-  char kept[2 * LOG_END_BYTES];
+  struct log log;
 } err;
 
 static void close_once(int *file) {
@@ -53,29 +58,33 @@ static int read_stdout(void) {
   return 1;
 }
 
+static void keep(struct log *log, const char *bytes, ssize_t count) {
+  for (ssize_t done = 0, part; done < count; done += part, log->bytes += part) {
+    size_t at = log->bytes % LOG_END_BYTES;
+    part = MIN(count - done, (ssize_t)(LOG_END_BYTES - at));
+    memcpy(log->kept + (log->bytes < LOG_END_BYTES ? 0 : LOG_END_BYTES) + at, bytes + done, part);
+  }
+}
+
 static int read_stderr(void) {
   ssize_t count = err.pipe < 0 ? 0 : read(err.pipe, block, sizeof block);
   if (count == 0) close_once(&err.pipe);
-  if (count > 0 && *err.spill && err.bytes + count > 2 * LOG_END_BYTES) {
-    if (err.bytes <= 2 * LOG_END_BYTES) {
+  if (count > 0 && *err.spill && err.log.bytes + count > 2 * LOG_END_BYTES) {
+    if (err.log.bytes <= 2 * LOG_END_BYTES) {
       if ((err.file = open(err.spill, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) < 0) out.error = errno;
-      spill(err.file, err.kept, err.bytes);
+      spill(err.file, err.log.kept, err.log.bytes);
     }
     spill(err.file, block, count);
   }
-  for (ssize_t done = 0, part; done < count; done += part, err.bytes += part) {
-    size_t at = err.bytes % LOG_END_BYTES;
-    part = MIN(count - done, (ssize_t)(LOG_END_BYTES - at));
-    memcpy(err.kept + (err.bytes < LOG_END_BYTES ? 0 : LOG_END_BYTES) + at, block + done, part);
-  }
+  keep(&err.log, block, count);
   return count > 0;
 }
 
 // Puts the ring in order, and returns how many bytes are kept.
-static size_t finish_stderr(void) {
-  if (err.bytes <= 2 * LOG_END_BYTES) return err.bytes;
-  char *ring = err.kept + LOG_END_BYTES;
-  size_t oldest = err.bytes % LOG_END_BYTES;
+static size_t finish_log(struct log *log) {
+  if (log->bytes <= 2 * LOG_END_BYTES) return log->bytes;
+  char *ring = log->kept + LOG_END_BYTES;
+  size_t oldest = log->bytes % LOG_END_BYTES;
   memcpy(block, ring, oldest);
   memmove(ring, ring + oldest, LOG_END_BYTES - oldest);
   memcpy(ring + LOG_END_BYTES - oldest, block, oldest);

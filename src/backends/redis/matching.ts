@@ -7,6 +7,7 @@ import { flagName } from "../../core/options.ts";
 import type { Chunk } from "../../engine/items.ts";
 import {
   baseSolverLabel,
+  type CheckerSpec,
   oracleSpec,
   type Patterns,
   type Plan,
@@ -33,18 +34,18 @@ function describeSolver(solver: SolverSpec): Solver {
   return { label, fingerprint, builtin: solver.kind === "builtin", settings, variantOf, params, patterns };
 }
 
+function describeJudge({ protocol, fingerprint, privateDir, ignoresReference }: CheckerSpec): Needs["checker"] {
+  return { label: protocol, fingerprint, privateDir, ignoresReference };
+}
+
 export function describePlan(plan: Plan, solvers: SolverSpec[]): Needs {
-  const { problem, checker, patterns, decompress, tokens, scoring, needed } = plan;
+  const { problem, checker, interactor, patterns, decompress, tokens, scoring, needed } = plan;
   const oracle = oracleSpec(plan);
   return {
     version: VERSION,
     problem: { kind: problem.kind, id: problem.id, fingerprint: problem.fingerprint },
-    checker: checker && {
-      label: checker.protocol,
-      fingerprint: checker.fingerprint,
-      privateDir: checker.privateDir,
-      ignoresReference: checker.ignoresReference,
-    },
+    checker: checker && describeJudge(checker),
+    interactor: interactor && describeJudge(interactor),
     solvers: solvers.map(describeSolver),
     oracle: oracle && describeSolver(oracle),
     tokens,
@@ -127,7 +128,7 @@ function patternMismatch(offers: Patterns = {}, needs: Patterns = {}): string | 
 
 /** Returns why a worker cannot serve a run, in words that follow the worker's name, or undefined if it can. */
 export function findMismatch(offers: Needs, needs: Needs): string | undefined {
-  const { problem, checker } = needs;
+  const { problem } = needs;
   if (offers.version !== needs.version)
     return `runs solvepool ${offers.version}, and the run has version ${needs.version}`;
   if (
@@ -141,9 +142,11 @@ export function findMismatch(offers: Needs, needs: Needs): string | undefined {
       return `was not started with the problem ${problem.id}`;
     if (offers.problem.fingerprint !== problem.fingerprint) return otherVersion(`the problem ${problem.id}`);
   }
-  if (checker && offers.checker?.label !== checker.label)
-    return `was not started with the run's ${checker.label} checker`;
-  if (checker && offers.checker?.fingerprint !== checker.fingerprint) return otherVersion("the checker");
+  for (const role of ["checker", "interactor"] as const) {
+    const judge = needs[role];
+    if (judge && offers[role]?.label !== judge.label) return `was not started with the run's ${judge.label} ${role}`;
+    if (judge && offers[role]?.fingerprint !== judge.fingerprint) return otherVersion(`the ${role}`);
+  }
   const { oracle } = needs;
   if (oracle && !solversAndOracle(offers).some(({ fingerprint }) => fingerprint === oracle.fingerprint))
     return offers.oracle?.label === oracle.label
@@ -175,6 +178,9 @@ function resolveProblem(offered: ProblemSpec, needed: Needs["problem"]): Problem
   return { kind: "builtin", id: id !== undefined && isBuiltinId(id) ? id : undefined, fingerprint };
 }
 
+const resolveJudge = (offered: CheckerSpec | undefined, needed: Needs["checker"]): CheckerSpec | undefined =>
+  needed && offered && { ...offered, privateDir: needed.privateDir, ignoresReference: needed.ignoresReference };
+
 /** Builds an order's plan and variants from the worker's own parts. The order must have no mismatch. */
 export function resolveParts(
   { plan, solvers }: Offer,
@@ -200,12 +206,8 @@ export function resolveParts(
       decompress: needs.decompress,
       needed: needs.needed,
       problem: resolveProblem(plan.problem, needs.problem),
-      checker: needs.checker &&
-        plan.checker && {
-          ...plan.checker,
-          privateDir: needs.checker.privateDir,
-          ignoresReference: needs.checker.ignoresReference,
-        },
+      checker: resolveJudge(plan.checker, needs.checker),
+      interactor: resolveJudge(plan.interactor, needs.interactor),
     },
     variants: new Map(needs.solvers.map((need, at) => [variants[at], withRunSettings(findOffer(need), need)])),
   };

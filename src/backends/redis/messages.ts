@@ -60,11 +60,14 @@ const solverSchema = named.extend({
   isOpen: flag,
 });
 
+const judgeSchema = named.extend({ privateDir: flag, ignoresReference: flag });
+
 /** What a run needs from a worker. A worker describes what it offers in the same form. */
 const needsSchema = z.object({
   version: name,
   problem: z.object({ kind: z.enum(["builtin", "module", "generic"]), id: name.optional(), fingerprint: name }),
-  checker: named.extend({ privateDir: flag, ignoresReference: flag }).optional(),
+  checker: judgeSchema.optional(),
+  interactor: judgeSchema.optional(),
   solvers: z.array(solverSchema).min(1),
   oracle: solverSchema.optional(),
   tokens: z

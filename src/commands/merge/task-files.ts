@@ -50,11 +50,13 @@ function* listFiles(folder: string, record: RunRecord, sources: FileSource[]): G
         target.oraclePath(task.instance, oracle),
       );
     if (!result.notes?.logged) continue;
-    const [stderr, stdout] = LOG_STREAMS.map((stream) => pair(part.logPath(own, stream), target.logPath(task, stream)));
-    // Most tasks have only the first of the two logs. A task that has neither counts as lacking one.
-    const hasStdout = existsSync(stdout[0]);
-    if (hasStdout) yield stdout;
-    if (!hasStdout || existsSync(stderr[0])) yield stderr;
+    const [stderr, ...others] = LOG_STREAMS.map((stream) =>
+      pair(part.logPath(own, stream), target.logPath(task, stream)),
+    );
+    // Most tasks have only the first of the logs. A task that has none counts as lacking one.
+    const found = others.filter(([from]) => existsSync(from));
+    yield* found;
+    if (found.length === 0 || existsSync(stderr[0])) yield stderr;
   }
 }
 

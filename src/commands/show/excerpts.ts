@@ -48,11 +48,16 @@ function startOfLineAt(bytes: Buffer, offset: number): number {
   return offset === 0 ? 0 : bytes.lastIndexOf(NEWLINE, offset - 1) + 1;
 }
 
-export function lastLines(text: Uint8Array, count: number, width: number): string[] {
-  const bytes = asBuffer(text);
+function startOfLastLines(bytes: Buffer, count: number): number {
   let start = bytes.length;
   for (let line = 0; line < count && start > 0; line++) start = startOfLineAt(bytes, start - 1);
-  return [...(start > 0 ? ["…"] : []), ...firstLines(bytes.subarray(start), count, width)];
+  return start;
+}
+
+/** The last `count` lines. Up to `leading` of the first lines come before them, and an ellipsis marks any gap. */
+export function lastLines(text: Uint8Array, count: number, width: number, leading = 0): string[] {
+  const start = startOfLastLines(asBuffer(text), count);
+  return [...firstLines(text.subarray(0, start), leading, width), ...firstLines(text.subarray(start), count, width)];
 }
 
 /** A position in a text, to be marked with a caret. */

@@ -9,7 +9,7 @@ import { formatSize } from "../../core/units.ts";
 import { resolveTokenRules, type TokenRules } from "../../engine/checkers/token-rules.ts";
 import { decodeIfMarked, firstDifference } from "../../engine/checkers/tokens.ts";
 import { contentStamp } from "../../engine/items.ts";
-import { LOG_STREAMS } from "../../engine/logs.ts";
+import type { LogStream } from "../../engine/logs.ts";
 import { comparesTokens, kattisValidatorFlags, oracleSpec, patternsFor } from "../../engine/protocol.ts";
 import { readContent, readHead } from "../../engine/sources/file.ts";
 import { isUnchanged, readSource, withDecompression } from "../../engine/sources/read.ts";
@@ -53,6 +53,7 @@ export class TaskView {
 
   sections(): Section[] {
     if (this.result.variant === NO_VARIANT) return this.instanceSections();
+    if (this.record.plan.interactor) return [...this.instanceSections(), ...this.dialogueSections()];
     const remarks: string[] = [];
     const [answer, reference] = [this.readAnswer(remarks), this.readReference(remarks)];
     return [
@@ -146,12 +147,16 @@ export class TaskView {
     return resolveTokenRules(flags, places.sort((a, b) => b.length - a.length)[0], plan.tokens);
   }
 
-  private answerSections(answer: StoredFile | undefined, reference: StoredFile | undefined): Section[] {
+  private answerSections(answer: StoredFile | undefined, reference?: StoredFile): Section[] {
     const { plan, variants } = this.record;
     const kind = this.result.notes?.oracleMs === undefined ? "Reference answer" : "The oracle's answer";
     const title = (name: string, { path, bytes }: StoredFile): string =>
       `${name} (${formatSize(bytes.length)}): ${path}`;
-    const excerpt = (name: string, text: StoredFile | undefined, cut = firstLines): Section[] =>
+    const excerpt = (
+      name: string,
+      text: StoredFile | undefined,
+      cut: (text: Uint8Array, count: number, width: number) => string[] = firstLines,
+    ): Section[] =>
       text ? [{ heading: title(name, text), lines: cut(decodeIfMarked(text.bytes), EXCERPT_LINES, this.width) }] : [];
     // With `--result`, only the captured result is compared, and a solver usually prints that last.
     if (patternsFor(plan, variants[this.result.variant])?.result !== undefined)
@@ -175,10 +180,31 @@ export class TaskView {
     ];
   }
 
+  private readLog(stream: LogStream): StoredFile | undefined {
+    const path = this.files.logPath(this.record.taskName(this.result), stream);
+    return this.result.notes?.logged ? this.readFromRunFolder(path) : undefined;
+  }
+
+  /** A dialogue's start has the problem's rules, and its end has the last move. */
+  private dialogueSections(): Section[] {
+    const dialogue = this.readLog("dialogue");
+    const answerPath = this.files.answerPath(this.record.taskName(this.result));
+    const answer = this.result.answered ? this.readFromRunFolder(answerPath) : undefined;
+    return [
+      dialogue
+        ? {
+            heading: `Dialogue: ${dialogue.path}`,
+            lines: lastLines(dialogue.bytes, 2 * EXCERPT_LINES, 2 * this.width, EXCERPT_LINES),
+          }
+        : sentence("Nothing was said, or the dialogue was not kept."),
+      ...(answer?.bytes.length ? this.answerSections(answer) : []),
+      ...this.logSections(),
+    ];
+  }
+
   private logSections(): Section[] {
-    const { notes } = this.result;
-    return (notes?.logged ? LOG_STREAMS : []).flatMap((stream) => {
-      const log = this.readFromRunFolder(this.files.logPath(this.record.taskName(this.result), stream));
+    return (["stderr", "stdout"] as const).flatMap((stream) => {
+      const log = this.readLog(stream);
       return log
         ? { heading: `${stream}: ${log.path}`, lines: lastLines(log.bytes, EXCERPT_LINES, 2 * this.width) }
         : [];

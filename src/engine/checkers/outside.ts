@@ -1,194 +1,103 @@
-// Runs a checker that is a program, and reads a verdict and a score from its exit code, output and feedback files.
+// Calls a checker or an interactor that is a program: the files that it gets, and the limits that it runs under.
 
-import { readdirSync } from "node:fs";
-import { stripVTControlCharacters } from "node:util";
 import { toText } from "../../core/bytes.ts";
-import { isFolder } from "../../core/files.ts";
-import { acceptedWith, type Judgement, SCORE, withScore, wrongAnswer } from "../../core/verdict.ts";
-import { quotedLine } from "../../core/words.ts";
-import { readValue } from "../extraction.ts";
-import { crashed, limitsForJudging } from "../failures.ts";
-import { LOG_EXCERPT_BYTES } from "../logs.ts";
+import { limitsForJudging } from "../failures.ts";
 import { NO_REFERENCE_FILE } from "../observing/reads.ts";
-import type { Checker, CheckerOutput } from "../parts.ts";
-import {
-  failureFromExit,
-  PROGRAM_QUEUE_DEPTH,
-  readStream,
-  runnerFor,
-  stdoutAsLog,
-  withRuntimeLimits,
-} from "../processes/execute.ts";
+import type { CheckContext, Checker, CheckerOutput } from "../parts.ts";
+import { failureFromExit, PROGRAM_QUEUE_DEPTH, runnerFor, withRuntimeLimits } from "../processes/execute.ts";
 import { relocateCommand } from "../processes/relocate.ts";
-import type { Exit } from "../processes/runner.ts";
+import type { Exit, Launch } from "../processes/runner.ts";
 import { Workspace } from "../processes/workspace.ts";
-import { type CheckerSpec, kattisValidatorFlags, type Plan, type Scoring } from "../protocol.ts";
-import { type Match, searchStreams } from "../search.ts";
-import { readHead } from "../sources/file.ts";
+import { type CheckerSpec, kattisValidatorFlags, type Plan } from "../protocol.ts";
+import { checkerFailure, readJudgement } from "./judgement.ts";
 import { CHECKER_PROTOCOLS, type Protocol } from "./protocols.ts";
 import { flagsForGroup } from "./token-rules.ts";
 
-/** A line that starts with `Score =` is tried first, so that "Best score = 9" elsewhere does not count. */
-const SCORE_LINES = ["^[ \\t]*S", "\\b[Ss]"].map((opening) => ({
-  source: String.raw`${opening}core[ \t]*=(?!=)[ \t]*(.*)`,
-  isSafe: true,
-}));
-/** Matches a bare `Score = N`, which is removed from the detail since the score has a column. */
-const ONLY_SCORE = /(^|; )[ \t]*Score[ \t]*=[ \t]*[^\s;]+[ \t]*(; |$)/gm;
-/** What testlib's `quitp`, `quitpi` and `_pc` print. It follows the checker's earlier output, even on the same line. */
-const TESTLIB_POINTS = /(?:^|(?<=\s))points (?:points_info=)?(\S+)[ \t]*/g;
-const TESTLIB_SHARE = /partially correct \((-?\d+)\)[ \t]*/g;
-const POINTS_EXIT_CODE = 7;
-/** How testlib's other verdicts begin, by exit code. Their reasons may quote an answer that looks like points. */
-const TESTLIB_VERDICTS = [/^ok /m, /wrong answer /, /wrong output format |unexpected eof /, /^FAIL /m];
+const EMPTY = new Uint8Array(0);
 
-const checkerFailure = (detail: string): CheckerOutput => ({ failure: { kind: "crash", detail } });
-
-/** Shortens a text to its two ends, since a checker's reason starts with what matters and a crash ends with it. */
-const shortenMiddle = (text: string): string =>
-  text.length > LOG_EXCERPT_BYTES
-    ? `${text.slice(0, 0.7 * LOG_EXCERPT_BYTES)} … ${text.slice(-0.3 * LOG_EXCERPT_BYTES)}`
-    : text;
-
-const plainText = (bytes: Uint8Array): string => stripVTControlCharacters(toText(bytes)).trim();
-
-/** Adds the matched score to the judgement. Returns undefined if the match is not a number. */
-function withMatchedScore(judgement: Judgement, match: Match): Judgement | undefined {
-  const { value, note } = readValue(match);
-  return value === undefined ? undefined : { ...withScore(judgement, value), values: note && { [SCORE]: note } };
+export interface JudgeCall {
+  launch: Launch;
+  /** The path of the operand `output`. */
+  outputFile: string;
+  /** The program has an empty file in place of a reference answer, and the user has not said that it needs none. */
+  lacksReference: boolean;
+  /** Reads the judgement. `mayOpenReference` says that the program can tell by itself when that file is empty. */
+  read(exit: Exit, mayOpenReference?: boolean): CheckerOutput;
 }
 
-const wholeMatch = (text: string, line = text): Match => ({ text, line, before: "", after: "" });
+/** `solver` is the operand of that name. */
+type JudgedFiles = { input: Uint8Array; answer?: Uint8Array; solver?: string };
 
-/**
- * Reads testlib's points or partial score, if there are any. `_pc(n)` exits with n, or n above a base, which can equal
- * any other exit code of testlib. So the printed words count before the exit code.
- */
-function readTestlibPoints({ stderr, exitCode }: Exit, { isCost }: Scoring): CheckerOutput | undefined {
-  const text = plainText(stderr);
-  const verdictAt = TESTLIB_VERDICTS[exitCode ?? -1]?.exec(text)?.index;
-  if (verdictAt !== undefined && !/^partially correct/m.test(text.slice(0, verdictAt))) return undefined;
-  const startsLine = ({ index }: RegExpExecArray): boolean => index === 0 || text[index - 1] === "\n";
-  const shares = [...text.matchAll(TESTLIB_SHARE)].filter(
-    (share) => startsLine(share) || Number(share[1]) === exitCode,
-  );
-  const points = exitCode === POINTS_EXIT_CODE ? [...text.matchAll(TESTLIB_POINTS)] : [];
-  const words = [...shares, ...points].sort((a, b) => a.index - b.index);
-  const found = words.findLast(startsLine) ?? words.at(-1);
-  if (!found || exitCode === null) return undefined;
-  const judgement = withMatchedScore(
-    acceptedWith(shortenMiddle(text.slice(found.index + found[0].length).trim())),
-    wholeMatch(found[1], found[0]),
-  );
-  if (!judgement) return checkerFailure(`its points are not a number: ${quotedLine(found[0])}`);
-  if (isCost || (judgement.metrics?.[SCORE] ?? 0) > 0) return judgement;
-  return { ...judgement, ...wrongAnswer(judgement.detail || "the checker gave no points") };
-}
-
-/** Returns a function that reads a file of the feedback folder by name. A missing file is empty. */
-function feedbackReader(folder: string): (name: string | undefined) => string {
-  const names = isFolder(folder) ? readdirSync(folder) : [];
-  return (name) => (name && names.includes(name) ? toText(readHead(folder + name, LOG_EXCERPT_BYTES)).trim() : "");
-}
-
-function readJudgement(
-  exit: Exit,
+export function judgeCaller(
+  spec: CheckerSpec,
   protocol: Protocol,
-  feedback: string,
-  scoring: Scoring,
-  mustScore: boolean,
-): CheckerOutput {
-  const { accepts, rejects, messageFiles = [], scoreFile, scores } = protocol;
-  const points = scores === "points" ? readTestlibPoints(exit, scoring) : undefined;
-  if (points) return points;
-  const readFeedback = feedbackReader(feedback);
-  const messages = messageFiles.map(readFeedback);
-  const isJudged = exit.exitCode === accepts || (rejects !== "all others" && rejects.includes(exit.exitCode ?? -1));
-  const streams =
-    messages[0] && isJudged ? [] : [exit.stderr, stdoutAsLog(exit)].map((log) => shortenMiddle(plainText(log)));
-  const reason = [...new Set([...messages, ...streams])].filter(Boolean).join("; ");
-  if (exit.exitCode !== accepts) {
-    const isRejected = exit.exitCode !== null && (rejects === "all others" || rejects.includes(exit.exitCode));
-    return isRejected
-      ? wrongAnswer(reason || "the checker rejected the answer")
-      : { failure: crashed({ ...exit, stderr: reason }) };
-  }
-  if (scores === "printed") {
-    const match = searchStreams([readStream(exit.stdout), readStream(exit.wholeStderr ?? exit.stderr)], SCORE_LINES);
-    if (!match) return checkerFailure(`it printed no "Score = N"${reason && `, but: ${reason}`}`);
-    const accepted = acceptedWith(reason.replace(ONLY_SCORE, "").trim());
-    // In `Score = 12 / 100`, the second number is only the maximum.
-    return (
-      withMatchedScore(accepted, { ...match, text: match.text.replace(/ \/ [\d.]+/, "") }) ??
-      checkerFailure(`its score is not a plain number: ${quotedLine(match.line)}`)
-    );
-  }
-  const written = readFeedback(scoreFile);
-  if (written === "" && mustScore && readFeedback("score_multiplier.txt") === "")
-    return checkerFailure(`it accepted the answer to a scoring problem, and wrote no ${scoreFile}`);
-  if (written === "") return acceptedWith(reason);
-  return (
-    withMatchedScore(acceptedWith(reason), wholeMatch(written)) ??
-    checkerFailure(`its ${scoreFile} holds ${quotedLine(written)}, not a number`)
-  );
+  plan: Plan,
+): (workspace: Workspace, files: JudgedFiles, context: CheckContext) => JudgeCall {
+  const relocation = protocol.hasOwnFolder || spec.privateDir ? relocateCommand(spec.command) : undefined;
+  const command = relocation ?? spec.command;
+  const { operands, stdin, role = "checker" } = protocol;
+  const kattisFlags = kattisValidatorFlags(plan);
+  const scoredGroups = new Set(spec.scoredGroups);
+  return (workspace, { input, answer = EMPTY, solver = "" }, { reference, testGroup, limits: solverLimits }) => {
+    const lacksReference = !reference && operands.includes("reference") && !spec.ignoresReference;
+    const operandValues = {
+      input: workspace.file("checked.in", input),
+      output: workspace.file("checked.out", answer),
+      reference: workspace.file(lacksReference ? NO_REFERENCE_FILE : "checked.ans", reference ?? EMPTY),
+      feedback: operands.includes("feedback") ? `${workspace.folder("feedback")}/` : "",
+      flags: kattisFlags ? flagsForGroup(kattisFlags, testGroup) : [],
+      solver,
+    };
+    const limits = limitsForJudging(solverLimits, spec.limits);
+    const { words, env } = withRuntimeLimits(command, limits);
+    const cwd = relocation ? workspace.folder("checking", relocation.links) : command.cwd;
+    const launch = {
+      env: relocation ? { ...env, PWD: cwd } : env,
+      cwd,
+      limits,
+      stdin: stdin && operandValues[stdin],
+      spill: workspace.path("stdout"),
+      logSpill: protocol.scores === "printed" ? workspace.path("stderr") : undefined,
+      words: [...words, ...operands.flatMap((operand) => operandValues[operand])],
+    };
+    const judge = (exit: Exit, mayOpenReference?: boolean): CheckerOutput => {
+      const { reads } = exit;
+      if (lacksReference && !mayOpenReference) {
+        if (!reads || reads.isUnobservable) return missingReference("may need", role);
+        if (reads.needsReference) return missingReference("opens", role);
+      }
+      const failure = failureFromExit(exit, limits, true, command);
+      if (failure) return { failure };
+      const mustScore = scoredGroups.has(testGroup ?? "secret");
+      const judged = readJudgement(exit, protocol, operandValues.feedback, plan.scoring ?? {}, mustScore);
+      if (!("failure" in judged)) return { ...judged, checkMs: exit.wallMs };
+      const missesFile = relocation && /no such file|not found/i.test(toText(exit.stderr));
+      const hint = "it runs in an empty folder, so name its files in its command";
+      return missesFile ? checkerFailure(`${judged.failure.detail}; ${hint}`) : judged;
+    };
+    const read: JudgeCall["read"] = (exit, mayOpen) => ({ ...judge(exit, mayOpen), reads: exit.reads });
+    return { launch, outputFile: operandValues.output, lacksReference, read };
+  };
 }
 
-const missingReference = (need: string): CheckerOutput =>
+const missingReference = (need: string, role: string): CheckerOutput =>
   checkerFailure(
-    `it ${need} the reference answer, and there is none; add one or an --oracle, or give --no-reference if the checker makes no use of it`,
+    `it ${need} the reference answer, and there is none; add one${role === "checker" ? " or an --oracle" : ""}, or give --no-reference if the ${role} makes no use of it`,
   );
 
 export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
   const protocol: Protocol = CHECKER_PROTOCOLS[spec.protocol];
-  const relocation = protocol.hasOwnFolder || spec.privateDir ? relocateCommand(spec.command) : undefined;
-  const command = relocation ?? spec.command;
-  const { operands, stdin } = protocol;
-  const kattisFlags = kattisValidatorFlags(plan);
-  const scoredGroups = new Set(spec.scoredGroups);
+  const prepareCall = judgeCaller(spec, protocol, plan);
   const runner = runnerFor(plan);
   return {
-    reference: operands.includes("reference") ? "optional" : "unused",
+    reference: protocol.operands.includes("reference") ? "optional" : "unused",
     queueDepth: PROGRAM_QUEUE_DEPTH,
-    check: ({ input }, answer, { reference, testGroup, limits: solverLimits }) =>
-      Workspace.borrow(async (workspace): Promise<CheckerOutput> => {
-        const lacksReference = !reference && operands.includes("reference") && !spec.ignoresReference;
-        if (lacksReference && !plan.observer) return missingReference("may need");
-        const operandValues = {
-          input: workspace.file("checked.in", input),
-          output: workspace.file("checked.out", answer),
-          reference: workspace.file(lacksReference ? NO_REFERENCE_FILE : "checked.ans", reference ?? new Uint8Array(0)),
-          feedback: operands.includes("feedback") ? `${workspace.folder("feedback")}/` : "",
-          flags: kattisFlags ? flagsForGroup(kattisFlags, testGroup) : [],
-        };
-        const limits = limitsForJudging(solverLimits, spec.limits);
-        const { words, env } = withRuntimeLimits(command, limits);
-        const cwd = relocation ? workspace.folder("checking", relocation.links) : command.cwd;
-        const exit = await runner.run({
-          env: relocation ? { ...env, PWD: cwd } : env,
-          cwd,
-          limits,
-          stdin: stdin && operandValues[stdin],
-          spill: workspace.path("stdout"),
-          logSpill: protocol.scores === "printed" ? workspace.path("stderr") : undefined,
-          words: [...words, ...operands.flatMap((operand) => operandValues[operand])],
-        });
-        const { reads } = exit;
-        if (lacksReference && reads?.isUnobservable) return { ...missingReference("may need"), reads };
-        if (reads?.needsReference) return { ...missingReference("opens"), reads };
-        const failure = failureFromExit(exit, limits, true, command);
-        if (failure) return { failure, reads };
-
-        const judged = readJudgement(
-          exit,
-          protocol,
-          operandValues.feedback,
-          plan.scoring ?? {},
-          scoredGroups.has(testGroup ?? "secret"),
-        );
-        if (!("failure" in judged)) return { ...judged, checkMs: exit.wallMs, reads };
-        const missesFile = relocation && /no such file|not found/i.test(toText(exit.stderr));
-        const hint = "it runs in an empty folder, so name its files in its command";
-        return { ...(missesFile ? checkerFailure(`${judged.failure.detail}; ${hint}`) : judged), reads };
+    check: ({ input }, answer, context) =>
+      Workspace.borrow(async (workspace) => {
+        const { launch, lacksReference, read } = prepareCall(workspace, { input, answer }, context);
+        return lacksReference && !plan.observer
+          ? missingReference("may need", "checker")
+          : read(await runner.run(launch));
       }),
     close: () => runner.close(),
   };

@@ -1,17 +1,19 @@
-// How outside checkers are called, and how they answer.
+// How outside checkers and interactors are called, and how they answer.
 
 export interface Protocol {
+  /** Default: a checker. */
+  role?: "interactor";
   /**
-   * The arguments after the checker's command. `output` is the solver's answer, `flags` are the validator flags of a
-   * Kattis package, and `feedback` is an empty folder.
+   * The arguments after the checker's command. `output` is the answer, `flags` are the validator flags of a Kattis
+   * package, `feedback` is an empty folder, and `solver` is a program that stands in for the solver.
    */
-  operands: ("input" | "output" | "reference" | "feedback" | "flags")[];
-  stdin?: "output";
+  operands: ("input" | "output" | "reference" | "feedback" | "flags" | "solver")[];
+  stdin?: "input" | "output";
   /** The checker may write into its working directory, so each check gets an empty one. */
   hasOwnFolder?: true;
   /** The exit codes that accept and reject an answer. Any other, or a signal, means that the checker itself failed. */
   accepts: number;
-  rejects: number[] | "all others";
+  rejects: number[] | "all others" | "with a score";
   /** The files of the feedback folder that give the reason. If the first is empty, what the checker printed is added. */
   messageFiles?: string[];
   /** The file of the feedback folder that may hold a score. */
@@ -37,3 +39,17 @@ export const CHECKER_PROTOCOLS = {
 } satisfies Record<string, Protocol>;
 
 export type CheckerProtocolName = keyof typeof CHECKER_PROTOCOLS;
+
+/** An interactor talks through its stdin and stdout, unless it is a tester, which starts the solver itself. */
+export const INTERACTOR_PROTOCOLS: Record<CheckerProtocolName, Protocol> = {
+  kattis: { ...CHECKER_PROTOCOLS.kattis, role: "interactor", stdin: undefined },
+  testlib: { ...CHECKER_PROTOCOLS.testlib, role: "interactor" },
+  // A tester prints a score even after an illegal move, so one that fails without a score has crashed.
+  score: {
+    ...CHECKER_PROTOCOLS.score,
+    role: "interactor",
+    operands: ["solver"],
+    stdin: "input",
+    rejects: "with a score",
+  },
+};

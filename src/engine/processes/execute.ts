@@ -19,6 +19,9 @@ export const PROGRAM_QUEUE_DEPTH = 16;
 
 const runners = new Map<string, Runner>();
 
+/** Thrown for a side of a dialogue that cannot be observed, since it cannot run again without the other side. */
+export const UNOBSERVABLE = new Error("the program cannot be observed");
+
 /** Runs programs under the observer until one cannot be observed. All then run without it, and their reads say so. */
 function observingRunner(launcher: string, observer: Observer): Runner {
   const observed = new Launcher(launcher, observer);
@@ -29,6 +32,7 @@ function observingRunner(launcher: string, observer: Observer): Runner {
       const first = hidden ? undefined : await observed.run(launch);
       if (first && !first.reads?.isUnobservable) return first;
       hidden ??= first?.reads;
+      if (first && launch.seat) throw UNOBSERVABLE;
       return { ...(await plain.run(launch)), reads: hidden };
     },
     close() {
@@ -37,9 +41,9 @@ function observingRunner(launcher: string, observer: Observer): Runner {
   };
 }
 
-/** All of a thread's programs share one runner, and so run one after the other. */
-export function runnerFor({ launcher, observer }: Plan): Runner {
-  return getOrAdd(runners, `${launcher} ${observer?.claims}`, () => {
+/** All of a thread's programs share one runner, and so run one after the other. Only an interactor has another. */
+export function runnerFor({ launcher, observer }: Plan, role?: "interactor"): Runner {
+  return getOrAdd(runners, `${launcher} ${observer?.claims} ${role}`, () => {
     if (launcher === undefined) return new DirectRunner();
     return observer ? observingRunner(launcher, observer) : new Launcher(launcher);
   });

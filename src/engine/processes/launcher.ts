@@ -27,7 +27,11 @@ const OUTCOMES = [
   "output",
   "not started",
   "not kept",
+  "called off",
+  "too quick",
 ] as const;
+const ROLES = [undefined, "solver", "interactor", "tester"];
+const RECORDINGS = ["never", "unless quick", "always"];
 const FIELD = {
   outcome: 0,
   errno: 1,
@@ -47,14 +51,21 @@ const FIELD = {
   stdoutSent: 15,
   stderrSent: 16,
   eventsSent: 17,
+  wasJoined: 18,
+  wasWaiting: 19,
+  wasTold: 20,
+  saidBytes: 21,
+  dialogueBytes: 22,
+  dialogueSent: 23,
 };
 const REPLY_FIELDS = Object.keys(FIELD).length;
 const REPLY_BYTES = 8 * REPLY_FIELDS;
 
 function encodeRequest(launch: Launch): Buffer {
-  const { words, env, limits, answerFile } = launch;
+  const { words, env, limits, answerFile, seat } = launch;
   const variables = Object.keys(env).map((name) => `${name}=${env[name]}`);
   const strings = [launch.cwd, launch.stdin ?? devNull, launch.spill, launch.logSpill ?? "", answerFile ?? ""].concat(
+    seat?.folder ?? "",
     words,
     variables,
   );
@@ -74,6 +85,9 @@ function encodeRequest(launch: Launch): Buffer {
     stdoutLimit(launch),
     logLimit(limits),
     limits.outputBytes,
+    ROLES.indexOf(seat?.role),
+    RECORDINGS.indexOf(seat?.recording ?? "never"),
+    seat?.mostSaidBytes ?? 0,
   ];
   const request = Buffer.allocUnsafe(8 * numbers.length + numbers[0]);
   // A Float64Array needs an offset that is a multiple of 8, which Node's buffers have.
@@ -88,7 +102,8 @@ const fieldBytes = new Uint8Array(fields.buffer);
 function replyLength(bytes: Buffer, start: number, end: number): number {
   if (end - start < REPLY_BYTES) return Number.POSITIVE_INFINITY;
   bytes.copy(fieldBytes, 0, start, start + REPLY_BYTES);
-  return REPLY_BYTES + fields[FIELD.stdoutSent] + fields[FIELD.stderrSent] + fields[FIELD.eventsSent];
+  const logsSent = fields[FIELD.stderrSent] + fields[FIELD.dialogueSent];
+  return REPLY_BYTES + fields[FIELD.stdoutSent] + logsSent + fields[FIELD.eventsSent];
 }
 
 function systemError(errno: number): Error {
@@ -100,7 +115,7 @@ function signalName(number: number): string {
   return Object.entries(constants.signals).find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
 }
 
-function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, observer?: Observer): Exit {
+function decodeReply(reply: Buffer, { words, cwd, spill, logSpill, seat }: Launch, observer?: Observer): Exit {
   reply.copy(fieldBytes);
   const outcome = OUTCOMES[fields[FIELD.outcome]];
   const errno = fields[FIELD.errno];
@@ -109,12 +124,13 @@ function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, obs
   const stderrBytes = fields[FIELD.stderrBytes];
   const stdoutEnd = REPLY_BYTES + fields[FIELD.stdoutSent];
   const stderrEnd = stdoutEnd + fields[FIELD.stderrSent];
+  const dialogueEnd = stderrEnd + fields[FIELD.dialogueSent];
   if (outcome === "declined") throw TOO_LATE;
-  const reads = observer && parseTaskReads(reply.toString("utf8", stderrEnd), observer, cwd);
+  const reads = observer && parseTaskReads(reply.toString("utf8", dialogueEnd), observer, cwd);
   if (outcome === "not started") throw cannotStart(words[0], systemError(errno));
   if (outcome === "not kept") throw cannotSaveOutput(errno);
   return {
-    stoppedFor: outcome === "ended" ? undefined : outcome,
+    stoppedFor: outcome === "ended" || outcome === "called off" || outcome === "too quick" ? undefined : outcome,
     exitCode: signal ? null : fields[FIELD.exitCode],
     signal: signal ? signalName(signal) : null,
     toldToStop: fields[FIELD.toldToStop] !== 0,
@@ -132,6 +148,15 @@ function decodeReply(reply: Buffer, { words, cwd, spill, logSpill }: Launch, obs
     reads,
     wholeStderr:
       logSpill && stderrBytes > fields[FIELD.stderrSent] ? { spill: logSpill, size: stderrBytes } : undefined,
+    dialogue: seat && {
+      wasJoined: fields[FIELD.wasJoined] !== 0,
+      wasWaiting: fields[FIELD.wasWaiting] !== 0,
+      wasTold: fields[FIELD.wasTold] !== 0,
+      wasTooQuick: outcome === "too quick",
+      saidBytes: fields[FIELD.saidBytes],
+      unheardBytes: stdoutBytes,
+      transcript: truncateLog(reply.subarray(stderrEnd, dialogueEnd), fields[FIELD.dialogueBytes]),
+    },
   };
 }
 
@@ -218,6 +243,10 @@ export class Launcher implements Runner {
       peakBytes: 0,
       stackBytes: 0,
       heapBytes: 0,
+      dialogue: current.launch.seat && {
+        ...{ wasJoined: true, wasWaiting: false, wasTold: false, wasTooQuick: false },
+        ...{ saidBytes: 0, unheardBytes: 0, transcript: empty },
+      },
     });
     for (const { launch, resolve, reject } of queued) this.run(launch).then(resolve, reject);
   }

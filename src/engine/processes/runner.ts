@@ -9,6 +9,36 @@ import { type LimitKind, logLimit } from "../failures.ts";
 import type { Reads } from "../observing/reads.ts";
 import type { Command } from "../protocol.ts";
 
+/** Whether a dialogue passes through the launcher, which records it. That doubles the time of a quick one. */
+export type Recording = "never" | "unless quick" | "always";
+
+/** A program's place in a dialogue. Only the launcher can run such a program. */
+export interface Seat {
+  /** An empty folder in which the two sides meet. */
+  folder: string;
+  role: "solver" | "interactor" | "tester";
+  /** These are set for the interactor's side. `mostSaidBytes` is the solver's output limit. */
+  recording?: Recording;
+  mostSaidBytes?: number;
+}
+
+export interface DialogueEnd {
+  /** Whether the two sides were ever joined. They are not if a tester starts no solver. */
+  wasJoined: boolean;
+  /** Whether the program was waiting for the other side when it was last sampled. */
+  wasWaiting: boolean;
+  /** The interactor had been shown the solver's end. */
+  wasTold: boolean;
+  /** The interactor was stopped, so that the task can start again unrecorded. */
+  wasTooQuick: boolean;
+  /** How much the solver said. The interactor's side counts what it records, and the solver's has an upper bound. */
+  saidBytes: number;
+  /** What the solver said after the interactor had ended. */
+  unheardBytes: number;
+  /** The head and the tail of the dialogue, with the speaker before each line. */
+  transcript: Uint8Array;
+}
+
 export interface Launch extends Command {
   limits: Limits;
   /** The file to read as stdin. Default: empty input. */
@@ -23,6 +53,7 @@ export interface Launch extends Command {
   hasSecondTry?: boolean;
   /** A deadline on `performance.now()`. A run that would start later rejects with `TOO_LATE`. */
   startBy?: number;
+  seat?: Seat;
 }
 
 export type Stream = Uint8Array | { spill: string; size: number };
@@ -52,6 +83,8 @@ export interface Exit {
   wholeStderr?: Stream;
   /** Unset if the program was not observed. */
   reads?: Reads;
+  /** Set if the program had a seat. Its `wallMs` then leaves out the other side's time. */
+  dialogue?: DialogueEnd;
 }
 
 export interface Runner {

@@ -89,7 +89,7 @@ export function withEarlierNotes({ result: before, stands }: EarlierTask, result
     "keepsState",
     ...(stands ? VERDICT_NOTES : []),
   ]);
-  const readSets = pick(before.notes?.read, stands ? ["solver", "checker", "problem"] : ["solver"]);
+  const readSets = pick(before.notes?.read, stands ? ["solver", "checker", "interactor", "problem"] : ["solver"]);
   const notes = { ...result.notes, ...kept, ...(readSets && { read: readSets }) };
   return { ...result, answered: before.answered, notes: Object.keys(notes).length > 0 ? notes : undefined };
 }

@@ -3,8 +3,9 @@
 import { basename } from "node:path";
 import { getOrAdd } from "../../core/lists.ts";
 import { flagsForGroup } from "../checkers/token-rules.ts";
-import { type Failure, noAnswerAfterStop, withOkExitNote } from "../failures.ts";
+import { type Failure, noAnswerAfterStop, waitedForEachOther, withOkExitNote } from "../failures.ts";
 import type { Content } from "../items.ts";
+import { logExcerpt } from "../logs.ts";
 import type { SolveContext, Solver, SolverOutput } from "../parts.ts";
 import {
   endedBy,
@@ -58,10 +59,21 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     });
 
   function prepareLaunch(content: Uint8Array, context: SolveContext, workspace: Workspace): Launch {
-    const { limits, hasSecondTry, startBy, seed, path = "instance.in" } = context;
+    const { limits, hasSecondTry, startBy, seed, seat, path = "instance.in" } = context;
     const command = commandFor(seed);
     const { words, env, cwd } = withRuntimeLimits(command, limits);
-    const launch: Launch = { words, env, cwd, limits, graceMs, hasSecondTry, startBy, stdin: undefined, spill: "" };
+    const launch: Launch = {
+      words,
+      env,
+      cwd,
+      limits,
+      graceMs,
+      hasSecondTry,
+      startBy,
+      seat,
+      stdin: undefined,
+      spill: "",
+    };
     if (isPrivate) {
       const testFiles = (getsTestFiles && context.companions) || [];
       launch.cwd = workspace.folder("private", [
@@ -81,7 +93,7 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
       }));
       const copy = `${workspace.folder("named", files)}/${files[0].name}`;
       launch.words = launch.words.map((word, index) => (index === 0 ? word : word.split(INPUT_PLACEHOLDER).join(copy)));
-    } else if (inputFile === undefined) launch.stdin = workspace.file("stdin", content);
+    } else if (inputFile === undefined && !seat) launch.stdin = workspace.file("stdin", content);
     if (testArgs) launch.words = [...launch.words, ...flagsForGroup(testArgs, context.testGroup)];
     launch.spill = workspace.path("stdout");
     if (isOutputSearched) launch.logSpill = workspace.path("stderr");
@@ -95,6 +107,8 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
     { answerFile }: Launch,
     { limits, answerBuffer }: SolveContext,
   ): Uint8Array | Failure {
+    if (exit.stoppedFor === "time" && exit.dialogue?.wasWaiting)
+      return waitedForEachOther(limits, logExcerpt(exit.stderr));
     // A program that was told to stop may exit with any code, or let SIGTERM end it.
     const obeyed = exit.toldToStop && (exit.signal === null || endedBy(exit, "SIGTERM"));
     const failure = failureFromExit(exit, limits, obeyed || okExit.includes(exit.exitCode ?? -1), spec.command);
@@ -109,20 +123,31 @@ export function programSolver(spec: SolverSpec & { kind: "program" }, plan: Plan
   async function solve(input: Uint8Array, context: SolveContext, workspace: Workspace): Promise<SolverOutput> {
     const launch = prepareLaunch(input, context, workspace);
     const exit = await runner.run(launch);
-    const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr, reads } = exit;
+    const { wallMs: solveMs, waitedMs, cpuMs, peakBytes, stderr, reads, dialogue } = exit;
     const metrics = cpuMs === undefined ? undefined : { cpu_ms: cpuMs, peak_kb: Math.round(peakBytes / 1024) };
     const answer = readAnswer(exit, launch, context);
     const answers = answer instanceof Uint8Array ? [answer] : [];
     const failure = answer instanceof Uint8Array ? undefined : answer;
-    const answeredOnStdout = !failure && outputFile === undefined;
+    const answeredOnStdout = !failure && outputFile === undefined && !dialogue;
     const logs = { stderr, stdout: answeredOnStdout ? undefined : stdoutAsLog(exit) };
     const isCutOff = answeredOnStdout && exit.toldToStop && !exit.wroteAfterStop && endedBy(exit, "SIGTERM");
-    const output = { answers, failure, solveMs, waitedMs, metrics, logs, isCutOff, reads, cores: coresWanted(exit) };
+    const output = {
+      answers,
+      failure,
+      solveMs,
+      waitedMs,
+      metrics,
+      logs,
+      isCutOff,
+      reads,
+      dialogue,
+      cores: coresWanted(exit),
+    };
     if (!isOutputSearched) return output;
     // The streams are read at once, since the next task reuses the workspace.
     const log = readStream(exit.wholeStderr ?? stderr);
     const streams = answeredOnStdout ? [...answers, log] : [readStream(exit.stdout), log, ...answers];
-    return { ...output, printed: () => streams };
+    return { ...output, printed: () => (dialogue ? [log] : streams) };
   }
 
   return {

@@ -43,6 +43,7 @@ function describePrograms({ plan, variants }: RunRecord): string[] {
   const parts = [
     ...variants.map((spec) => [baseSolverLabel(spec), spec] as const),
     ...(plan.checker ? [["the checker", plan.checker] as const] : []),
+    ...(plan.interactor ? [["the interactor", plan.interactor] as const] : []),
     ...(oracle ? [["the oracle", oracle] as const] : []),
   ];
   return compact(

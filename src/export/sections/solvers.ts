@@ -32,7 +32,7 @@ const PROFILES_SHOWN = 5;
 const BLAMELESS: [Verdict, string][] = [
   ["INVALID", "INVALID is a file that breaks the problem's format"],
   ["INFEASIBLE", "INFEASIBLE is a well-formed instance that has no answer"],
-  ["JE", "JE is a failure of the checker or another helper"],
+  ["JE", "JE is a failure of the checker, the interactor or another helper"],
 ];
 
 /** A solver's row of the summary, of the ranking, or of both. */

@@ -38,9 +38,9 @@ function hasUsersSolver({ solvers = [] }: Pick<Request, "solvers">): boolean {
 /** Recognises one file's problem, and returns it as `--problem` would name it. Undefined for a built-in problem. */
 export function recogniseFileProblem(
   { path, bytes }: { path: string; bytes: Uint8Array },
-  request: Pick<Request, "solvers">,
+  request: Pick<Request, "solvers" | "interactor">,
 ): string | undefined {
-  if (isBuiltin(bytes)) return undefined;
+  if (!request.interactor && isBuiltin(bytes)) return undefined;
   return packageAbove(dirname(resolve(path)), process.cwd()) ?? (hasUsersSolver(request) ? "generic" : undefined);
 }
 
@@ -76,7 +76,7 @@ function builtinAmong(paths: string[], request: Request): Recognised | undefined
 /** Recognises a run's problem. Without a user's solver, unknown files are refused, unless just one is named. */
 export function recogniseProblem(paths: string[], found: Discovery, request: Request): Recognised {
   const { cwd } = request;
-  const builtin = builtinAmong(found.instances, request);
+  const builtin = !request.interactor && builtinAmong(found.instances, request);
   if (builtin) return builtin;
   const { instances } = found.instances.length > 0 ? found : discover(paths, request, false);
   const folders = new Set(instances.map((path) => splitPath(path)[0]));

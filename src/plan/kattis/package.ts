@@ -89,7 +89,9 @@ function scoringWarning(pack: Package, { stated }: TestData): string | undefined
 
 /** Refuses a package with settings that solvepool does not know, since they could change a verdict. */
 function requireApplicable({ folder, settings }: Package, { stated }: TestData): void {
-  const validation = Object.entries(asMap(settings.validation)).filter(([, value]) => value === "true");
+  const validation = Object.entries(asMap(settings.validation)).filter(
+    ([key, value]) => value === "true" && key !== "interactive",
+  );
   const unknown = [
     ...keysOutside(settings, PROBLEM_KEYS),
     ...keysOutside(asMap(settings.limits), LIMIT_KEYS).map((key) => `limits.${key}`),
@@ -131,7 +133,7 @@ function obstacleTo(solver: SolverSpec, pack: Package, { args, hasFiles }: TestD
   return cause && `${pack.folder}: ${cause}`;
 }
 
-const UNSUPPORTED_TYPES = ["interactive", "multi-pass", "submit-answer"];
+const UNSUPPORTED_TYPES = ["multi-pass", "submit-answer"];
 
 /** A validator's time limit where the package gives none, as the format suggests. */
 const VALIDATION_MS = 60_000;
@@ -158,12 +160,16 @@ export async function loadKattisPackage(folder: string, cwd: string): Promise<Ch
     throw new SolvepoolError(`${folder} is not a Kattis problem package: it has no data folder`);
   const pack = openPackage(folder);
   const { type, validation, scoring, grading } = pack.settings;
-  const unsupported = [...asWords(type), ...asWords(validation)].find((word) => UNSUPPORTED_TYPES.includes(word));
+  const types = [...asWords(type), ...asWords(validation)];
+  const isInteractive = types.includes("interactive") || asMap(validation).interactive === "true";
+  const unsupported = types.find((word) => UNSUPPORTED_TYPES.includes(word));
   if (unsupported) throw new SolvepoolError(`${folder}: ${unsupported} problems are not supported`);
 
   const data = readTestData(pack);
   const { path, unused } = findValidator(pack);
   requireApplicable(pack, data);
+  if (isInteractive && !path)
+    throw new SolvepoolError(`${folder} is interactive, and has no output validator to talk to a solver`);
   const unusedWarning = `the package's ${unused} is not used, since problem.yaml does not say "validation: custom"`;
   // Without a validator, the flags go to the token comparison, so bad ones are refused before the run.
   for (const flags of path ? [] : Object.values(data.flags))
@@ -181,7 +187,7 @@ export async function loadKattisPackage(folder: string, cwd: string): Promise<Ch
       hasTestFiles: data.hasFiles || undefined,
       fingerprint: digest(JSON.stringify(data.flags), ...(data.args ? [JSON.stringify(data.args)] : [])),
     },
-    checker: path
+    [isInteractive ? "interactor" : "checker"]: path
       ? {
           protocol: "kattis",
           limits,

@@ -90,11 +90,11 @@ function untrackedCode({ tree, cwd, packages, kept }: CopySetup, request: Reques
   return code;
 }
 
-/** Takes the checker, the oracle and a problem's module from today's copy, each if it has all the named files. */
+/** Takes the judges, the oracle and a problem's module from today's copy, each if it has all the named files. */
 async function withHelpersIn(today: () => Promise<Copy>, request: Request): Promise<Request> {
-  const { cwd, checker, oracle, problem = "generic" } = request;
+  const { cwd, checker, interactor, oracle, problem = "generic" } = request;
   const module = problem !== "generic" && !isBuiltinId(problem) && resolve(cwd, problem);
-  if (!checker && !oracle && !(module && !isFolder(module))) return request;
+  if (!checker && !interactor && !oracle && !(module && !isFolder(module))) return request;
   const copy = await today();
   const countIn = (folder: string, text = ""): number => filesNamedIn({ words: [text], env: {}, cwd: folder }).length;
   const inCopy = (line: string | undefined, home = cwd): [string | undefined, string] => {
@@ -105,6 +105,7 @@ async function withHelpersIn(today: () => Promise<Copy>, request: Request): Prom
   const place = module && copy.locate(module);
   const built = { ...request, problem: place && isFile(place) ? place : request.problem };
   [built.checker, built.checkerCwd] = inCopy(checker, request.checkerCwd);
+  [built.interactor, built.interactorCwd] = inCopy(interactor, request.interactorCwd);
   [built.oracle, built.oracleCwd] = inCopy(oracle, request.oracleCwd);
   return built;
 }

@@ -1,4 +1,4 @@
-// Finds whether an earlier result's solver, checker, oracle or problem has changed: in its command, in the environment
+// Finds whether an earlier result's solver or one of its judges has changed: in its command, in the environment
 // variables that it inherits, or in the files that it read.
 
 import { hostname } from "node:os";
@@ -36,6 +36,7 @@ type Finding = { changed: string } | { changed?: undefined; set: string };
 const partsFor = (plan: Plan, solver: Part): Record<Reader, Part> => ({
   solver,
   checker: plan.checker,
+  interactor: plan.interactor,
   oracle: oracleSpec(plan),
   problem: plan.problem,
 });

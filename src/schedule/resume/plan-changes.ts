@@ -102,11 +102,13 @@ export function findJudgeChange(
 ): string | undefined {
   if (changes.problem ?? changes.checker) return changes.problem ?? changes.checker;
   const hadReference = notes?.referenceStamp !== undefined || notes?.oracleMs !== undefined;
-  const [old, current] = [before, now].map(({ checker }) => {
-    const { protocol, privateDir, scoredGroups, ignoresReference } = checker ?? {};
-    return `${protocol} ${privateDir} ${scoredGroups?.length} ${hadReference || ignoresReference}`;
-  });
-  if (old !== current) return "checker changed";
+  for (const role of ["checker", "interactor"] as const) {
+    const [old, current] = [before, now].map(({ [role]: judge }) => {
+      const { protocol, privateDir, scoredGroups, ignoresReference } = judge ?? {};
+      return `${protocol} ${privateDir} ${scoredGroups?.length} ${hadReference || ignoresReference}`;
+    });
+    if (old !== current) return `${role} changed`;
+  }
   if (JSON.stringify(before.tokens) !== JSON.stringify(now.tokens)) return "comparison changed";
   const oracle = notes?.referenceStamp === undefined && findOracleChange(changes, before, now);
   if (oracle) return oracle;

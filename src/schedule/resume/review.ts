@@ -69,9 +69,13 @@ export class Review {
     const answerBytes = (): number => this.stored.answerStats(result)?.size ?? Number.POSITIVE_INFINITY;
     const change =
       changes.solver ??
+      changes.interactor ??
       findTaskChange(result, start.plan, plan, [variant, variants[result.variant]], answerBytes) ??
       this.inputs.findInstanceChange(result, start);
     if (change) return change;
+    // A dialogue cannot be judged without its solver.
+    const verdictChange = plan.interactor && this.findVerdictChange(result, origin, changes);
+    if (verdictChange) return verdictChange;
     const isTimedByRun = variant.kind === "builtin" && start.command === "run" && result.solveMs !== undefined;
     if (isTimedByRun && areTimedOnce(origin.record.variants) !== areTimedOnce(variants))
       return "the other solvers changed how it is timed";
@@ -81,24 +85,31 @@ export class Review {
 
   /** A `JE` is never reused, since the checker or the oracle may work this time. */
   private judgeFailure({ notes, verdict }: Result): string | undefined {
-    return verdict === "JE" ? `${notes?.blame === "oracle" ? "oracle" : "checker"} had failed` : undefined;
+    const judge = this.workload.plan.interactor ? "interactor" : "checker";
+    return verdict === "JE" ? `${notes?.blame === "oracle" ? "oracle" : judge} had failed` : undefined;
+  }
+
+  private findVerdictChange(result: Result, { start, variant }: Origin, changes: ChangedParts): string | undefined {
+    const plan = planFor(this.workload.plan, this.workload.variants[result.variant]);
+    return (
+      findJudgeChange(result, changes, planFor(start.plan, variant), plan) ??
+      (this.inputs.hasSameReference(result, start) ? undefined : "reference answer changed") ??
+      this.judgeFailure(result)
+    );
   }
 
   /** Why the same output might be read or judged differently in the new run, and how much of the result still holds. */
   private findJudgingChange(
     result: Result,
-    { start, variant }: Origin,
+    origin: Origin,
     changes: ChangedParts,
   ): Omit<EarlierTask, "result" | "files"> & { reason?: string } {
-    const before = planFor(start.plan, variant);
+    const before = planFor(origin.start.plan, origin.variant);
     const plan = planFor(this.workload.plan, this.workload.variants[result.variant]);
     const { verdict, notes = {} } = result;
     const reference = this.inputs.referencePath(result.instance);
     const resultChanged = !sameRegexSources(before.patterns?.result, plan.patterns?.result);
-    const change =
-      findJudgeChange(result, changes, before, plan) ??
-      (this.inputs.hasSameReference(result, start) ? undefined : "reference answer changed") ??
-      this.judgeFailure(result);
+    const change = this.findVerdictChange(result, origin, changes);
     const changed = changedPatterns(result, changes, before, plan);
     const restsOnResult = verdict === "UNSOLVED" || notes.exitCode !== undefined;
     const stands = restsOnResult ? !resultChanged : !change || !gaveAnswer(result);

@@ -10,6 +10,7 @@ import { isSuccess } from "../../core/verdict.ts";
 import { buildSearchPatterns } from "../../engine/extraction.ts";
 import type { EarlierTask } from "../../engine/items.ts";
 import { LOG_END_BYTES, LOG_STREAMS } from "../../engine/logs.ts";
+import { leavesAnswers } from "../../engine/protocol.ts";
 import { type Pattern, search } from "../../engine/search.ts";
 import { readContent } from "../../engine/sources/file.ts";
 import type { TaskFiles, TaskName } from "../../engine/task-files.ts";
@@ -97,7 +98,10 @@ export class StoredFiles {
    */
   whyNotIntact(result: Result, { start, answersUntil }: Origin): string | undefined {
     const keptNone = { ...start.request, ...start.settled }.answers === false;
-    const needsAnswer = this.keepsAnswers && (isSuccess(result.verdict) || (keptNone && gaveAnswer(result)));
+    const needsAnswer =
+      this.keepsAnswers &&
+      leavesAnswers(this.workload.plan) &&
+      (isSuccess(result.verdict) || (keptNone && gaveAnswer(result)));
     const answer = this.answerStats(result);
     if (!answer && (result.answered || needsAnswer)) return "answer file missing";
     if (answer && answer.mtimeMs > answersUntil) return "answer file overwritten";
