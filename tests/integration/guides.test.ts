@@ -30,8 +30,8 @@ test("the tutorial works as it stands, with the output that it and the README sh
 });
 
 test.for([
-  { guide: "contests", outputs: 11, programs: ["git", "g++", "python3"] },
-  { guide: "judging", outputs: 6, programs: ["g++", "python3"] },
+  { guide: "contests", outputs: 12, programs: ["git", "g++", "python3"] },
+  { guide: "judging", outputs: 7, programs: ["g++", "python3"] },
   { guide: "your-code", outputs: 6, programs: ["python3"] },
   { guide: "changes", outputs: 5, programs: ["git", "valgrind", "cc"] },
   { guide: "revisions", outputs: 3, programs: ["git", "make", "cc"] },

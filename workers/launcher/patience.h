@@ -63,7 +63,7 @@ static enum patience thread_patience(pid_t process, pid_t thread, int has_only_s
   FILE *file = open_proc(process, thread, "syscall");
   int is_shown = file && fgets(line, sizeof line, file);
   // Where the system hides the calls, both sides seem equally patient.
-  int is_hidden = !is_shown && (errno == EPERM || errno == EACCES || access("/proc/self/syscall", F_OK) < 0);
+  int is_hidden = !is_shown && (errno == EPERM || access("/proc/self/syscall", F_OK) < 0);
   if (file) fclose(file);
   long number;
   unsigned long long words[5];

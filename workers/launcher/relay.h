@@ -51,7 +51,7 @@ static void pass_on(struct channel *channel) {
   if (count < 0 && errno == EAGAIN) return;
   channel->unsent = MAX(MIN(count, channel->most_bytes - channel->bytes), 0);
   channel->bytes += MAX(count, 0);
-  record(channel);
+  if (request.recording != NEVER) record(channel);
   if (channel->to < 0) channel->unsent = 0;
   if (count <= 0 || channel->bytes > channel->most_bytes) close_once(&channel->from);
 }

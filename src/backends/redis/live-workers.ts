@@ -91,7 +91,8 @@ export class EligibleWorkers {
     for (const objection of objections) this.noticeOnce(`${objection}; going on without it`);
     const hasUserCode =
       needs.checker || needs.problem.kind === "module" || needs.solvers.some(({ builtin }) => !builtin);
-    const waiting = `${this.waitingNotice}${hasUserCode ? ", and the solvers, problem and checker of this run" : ""}`;
+    const parts = `the solvers, problem and ${needs.interactor ? "interactor" : "checker"}`;
+    const waiting = `${this.waitingNotice}${hasUserCode ? `, and ${parts} of this run` : ""}`;
     if (this.fit.length === 0) this.noticeOnce(waiting);
     else this.noticed.delete(waiting);
   }

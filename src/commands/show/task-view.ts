@@ -198,15 +198,18 @@ export class TaskView {
           }
         : sentence("Nothing was said, or the dialogue was not kept."),
       ...(answer?.bytes.length ? this.answerSections(answer) : []),
-      ...this.logSections(),
+      ...this.logSections({ stdout: "Said after the interactor had ended" }),
     ];
   }
 
-  private logSections(): Section[] {
+  private logSections(titles: Partial<Record<LogStream, string>> = {}): Section[] {
     return (["stderr", "stdout"] as const).flatMap((stream) => {
       const log = this.readLog(stream);
       return log
-        ? { heading: `${stream}: ${log.path}`, lines: lastLines(log.bytes, EXCERPT_LINES, 2 * this.width) }
+        ? {
+            heading: `${titles[stream] ?? stream}: ${log.path}`,
+            lines: lastLines(log.bytes, EXCERPT_LINES, 2 * this.width),
+          }
         : [];
     });
   }
