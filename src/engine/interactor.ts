@@ -10,9 +10,9 @@ import { type JudgeCall, judgeCaller } from "./checkers/outside.ts";
 import { INTERACTOR_PROTOCOLS } from "./checkers/protocols.ts";
 import { type Failure, limitExceeded, waitedForEachOther } from "./failures.ts";
 import { logExcerpt } from "./logs.ts";
-import type { CheckerOutput, Interactor, Ruling, SolverOutput } from "./parts.ts";
+import type { CheckContext, CheckerOutput, Instance, Interactor, SolveContext, Solver, SolverOutput } from "./parts.ts";
 import { readStream, runnerFor, UNOBSERVABLE } from "./processes/execute.ts";
-import type { DialogueEnd, Exit, Recording } from "./processes/runner.ts";
+import type { DialogueEnd, Exit, Launch, Recording, Runner, Seat } from "./processes/runner.ts";
 import { Workspace } from "./processes/workspace.ts";
 import type { CheckerSpec, Plan } from "./protocol.ts";
 import { readContent } from "./sources/file.ts";
@@ -31,102 +31,114 @@ function findMisuse(folder: string, { dialogue }: InteractorExit): string | unde
   return dialogue.wasJoined ? undefined : "it did not start the solver, whose command is its last argument";
 }
 
-/** What the solver did wrong, where only the interactor's launcher could see that. */
-function findDialogueFailure(exit: InteractorExit, solver: SolverOutput, limits: Limits): Failure | undefined {
-  const { saidBytes, wasWaiting } = exit.dialogue;
-  if (saidBytes + (solver.dialogue?.unheardBytes ?? 0) > limits.outputBytes)
-    return limitExceeded("output", limits, logExcerpt(solver.logs?.stderr));
-  // An interactor that listens with a timer may be the one that lets time pass, so it is given all its own time.
-  return exit.stoppedFor === "time" && wasWaiting
-    ? waitedForEachOther(limits, logExcerpt(solver.logs?.stderr))
-    : undefined;
+/** A failure of the solver that only the interactor's launcher could see. */
+function findSeenFailure(exit: InteractorExit, solver: SolverOutput, limits: Limits): Failure | undefined {
+  const stderr = logExcerpt(solver.logs?.stderr);
+  const saidBytes = exit.dialogue.saidBytes + (solver.dialogue?.unheardBytes ?? 0);
+  if (saidBytes > limits.outputBytes) return limitExceeded("output", limits, stderr);
+  return listenedInVain(exit) ? waitedForEachOther(limits, stderr) : undefined;
 }
 
-export function openInteractor(spec: CheckerSpec, plan: Plan): Interactor {
-  const protocol = INTERACTOR_PROTOCOLS[spec.protocol];
-  const isTester = protocol.operands.includes("solver");
-  const prepareCall = judgeCaller(spec, protocol, plan);
-  const runner = runnerFor(plan, "interactor");
+/** An interactor that listens with a timer is charged for the wait, since it may be the one that lets time pass. */
+const listenedInVain = ({ stoppedFor, dialogue }: InteractorExit): boolean =>
+  stoppedFor === "time" && dialogue.wasWaiting;
 
-  function readJudgement(call: JudgeCall, exit: InteractorExit, folder: string): CheckerOutput {
-    // testlib opens the reference answer in any case, and fails by itself if it reads past the end.
-    const judged = call.read({ ...exit, stdout: EMPTY }, spec.protocol === "testlib" && speaksTestlib(exit));
-    const misuse = "failure" in judged && !exit.dialogue.wasJoined ? undefined : findMisuse(folder, exit);
-    return misuse ? { ...checkerFailure(misuse), reads: exit.reads } : judged;
+/** A tester's answer is its stdout, and it shares its stderr with the solver, as it does when it is run by hand. */
+function withTesterStreams(solver: SolverOutput, exit: Exit): SolverOutput {
+  const answer = readStream(exit.stdout);
+  const printed = solver.printed && [
+    answer,
+    Buffer.concat([...solver.printed(), readStream(exit.wholeStderr ?? exit.stderr)]),
+  ];
+  const stderr = Buffer.concat([solver.logs?.stderr ?? EMPTY, exit.stderr]);
+  return { ...solver, answers: [answer], logs: { ...solver.logs, stderr }, printed: printed && (() => printed) };
+}
+
+/** The answer is the file that the interactor wrote, if its protocol has one. */
+function withWrittenAnswer(solver: SolverOutput, { answerFile, limits }: Launch): SolverOutput {
+  const answers = answerFile ? [readContent(answerFile, limits.outputBytes).bytes ?? EMPTY] : [];
+  const printed = solver.printed && [...answers, ...solver.printed()];
+  return { ...solver, answers, printed: printed && (() => printed) };
+}
+
+export class ProgramInteractor implements Interactor {
+  private readonly isTester: boolean;
+  private readonly prepareCall: ReturnType<typeof judgeCaller>;
+  private readonly runner: Runner;
+
+  constructor(
+    private readonly spec: CheckerSpec,
+    private readonly plan: Plan,
+  ) {
+    const protocol = INTERACTOR_PROTOCOLS[spec.protocol];
+    this.isTester = protocol.operands.includes("solver");
+    this.prepareCall = judgeCaller(spec, protocol, plan);
+    this.runner = runnerFor(plan, "interactor");
   }
 
-  /** The solver's output, with what the interactor gave in the place of its answer. */
-  function joinOutputs(solver: SolverOutput, exit: InteractorExit, call: JudgeCall): SolverOutput {
-    const written = protocol.operands.includes("output")
-      ? (readContent(call.outputFile, call.launch.limits.outputBytes).bytes ?? EMPTY)
-      : undefined;
-    const answer = isTester ? readStream(exit.stdout) : written;
-    // Run by hand, a tester shares its stderr with the solver.
-    const shared = isTester ? [exit.stderr] : [];
-    const stderr = Buffer.concat([solver.logs?.stderr ?? EMPTY, ...shared]);
-    const streams = solver.printed && [
-      answer ?? EMPTY,
-      Buffer.concat([...solver.printed(), ...(isTester ? [readStream(exit.wholeStderr ?? exit.stderr)] : [])]),
-    ];
+  async run(solver: Solver, instance: Instance, context: SolveContext, given: CheckContext): Promise<SolverOutput> {
+    const runWith = (recording: Recording): Promise<SolverOutput & { wasTooQuick: boolean }> =>
+      Workspace.borrow((workspace) =>
+        this.runOnce(solver, instance, { ...context, recording }, given, workspace),
+      ).catch((error) => (error === UNOBSERVABLE ? runWith(recording) : Promise.reject(error)));
+    const first = await runWith(context.recording ?? "never");
+    const output = first.wasTooQuick ? await runWith("never") : first;
+    // Through plain pipes, only an upper bound on the solver's output is known.
+    const mayExceedLimit = first.wasTooQuick && (output.dialogue?.saidBytes ?? 0) > context.limits.outputBytes;
+    return mayExceedLimit ? runWith("always") : output;
+  }
+
+  close(): void {
+    this.runner.close();
+  }
+
+  private async runOnce(
+    solver: Solver,
+    instance: Instance,
+    context: SolveContext,
+    given: CheckContext,
+    workspace: Workspace,
+  ): Promise<SolverOutput & { wasTooQuick: boolean }> {
+    const { isTester, plan } = this;
+    const { limits, recording } = context;
+    const folder = workspace.folder("dialogue", isTester ? [{ name: FILES.standIn, linkTo: `${plan.launcher}` }] : []);
+    const call = this.prepareCall(workspace, { input: instance.input, solver: `${folder}/${FILES.standIn}` }, given);
+    const callOff = (): void => tryTo(`write to ${folder}`, () => writeFileSync(`${folder}/${FILES.calledOff}`, ""));
+    const judge = async (): Promise<{ exit: InteractorExit; judged: CheckerOutput }> => {
+      const seat: Seat = {
+        folder,
+        role: isTester ? "tester" : "interactor",
+        recording,
+        mostSaidBytes: limits.outputBytes,
+      };
+      const exit = (await this.runner.run({ ...call.launch, seat })) as InteractorExit;
+      const judged = this.readJudgement(call, exit, folder);
+      const isOver = exit.dialogue.wasTooQuick || exit.dialogue.saidBytes > limits.outputBytes;
+      if (isOver || !isSuccess(checkerFinding(judged, plan.scoring).verdict)) callOff();
+      return { exit, judged };
+    };
+    const solve = async (): Promise<SolverOutput> =>
+      solver.solve(instance, { ...context, startBy: undefined, seat: { folder, role: "solver" } });
+    const sides = [judge(), solve()] as const;
+    // Both sides must have ended before the workspace is used again, even if one of them cannot be run.
+    await Promise.allSettled(sides.map((side) => side.catch(callOff)));
+    const [{ exit, judged }, solved] = await Promise.all(sides);
+    const { wasJoined, wasTold, wasTooQuick, transcript } = exit.dialogue;
+    const own = wasJoined ? solved : { answers: [] };
+    const output = isTester ? withTesterStreams(own, exit) : withWrittenAnswer(own, call.launch);
     return {
-      ...(exit.dialogue.wasJoined && solver),
-      answers: answer ? [answer] : [],
-      logs: { stderr, stdout: solver.logs?.stdout, dialogue: exit.dialogue.transcript },
-      printed: streams && (() => streams),
+      ...output,
+      logs: { ...output.logs, dialogue: transcript },
+      failure: findSeenFailure(exit, solved, limits) ?? output.failure,
+      ruling: { judged, followsFailure: wasTold || listenedInVain(exit), isRecorded: recording !== "never" },
+      wasTooQuick,
     };
   }
 
-  /** Returns undefined if the dialogue was stopped since it was too quick to record. */
-  const runOnce = (
-    ...[solver, instance, context, given]: Parameters<Interactor["run"]>
-  ): Promise<SolverOutput | undefined> =>
-    Workspace.borrow(async (workspace) => {
-      const { limits, recording = "never" } = context;
-      const folder = workspace.folder(
-        "dialogue",
-        isTester ? [{ name: FILES.standIn, linkTo: `${plan.launcher}` }] : [],
-      );
-      const call = prepareCall(workspace, { input: instance.input, solver: `${folder}/${FILES.standIn}` }, given);
-      const callOff = (): void => tryTo(`write to ${folder}`, () => writeFileSync(`${folder}/${FILES.calledOff}`, ""));
-      const role = isTester ? "tester" : "interactor";
-      const judging = runner
-        .run({ ...call.launch, seat: { folder, role, recording, mostSaidBytes: limits.outputBytes } })
-        .then((ended) => {
-          const exit = ended as InteractorExit;
-          const judged = readJudgement(call, exit, folder);
-          const isOver = exit.dialogue.wasTooQuick || exit.dialogue.saidBytes > limits.outputBytes;
-          if (isOver || !isSuccess(checkerFinding(judged, plan.scoring).verdict)) callOff();
-          return { exit, judged };
-        });
-      const solving = Promise.resolve(
-        solver.solve(instance, { ...context, startBy: undefined, seat: { folder, role: "solver" } }),
-      );
-      // Both sides must have ended before the workspace is used again, even if one of them cannot be run.
-      await Promise.allSettled([judging.catch(callOff), solving.catch(callOff)]);
-      const [{ exit, judged }, output] = await Promise.all([judging, solving]);
-      if (exit.dialogue.wasTooQuick) return undefined;
-      const seenFailure = findDialogueFailure(exit, output, limits);
-      const ruling: Ruling = {
-        judged,
-        followsFailure: exit.dialogue.wasTold || (exit.stoppedFor === "time" && exit.dialogue.wasWaiting),
-        isRecorded: recording !== "never",
-      };
-      return { ...joinOutputs(output, exit, call), failure: seenFailure ?? output.failure, ruling };
-    });
-
-  return {
-    async run(solver, instance, context, given) {
-      const runWith = (recording: Recording | undefined): Promise<SolverOutput | undefined> =>
-        runOnce(solver, instance, { ...context, recording }, given).catch((error) =>
-          error === UNOBSERVABLE ? runWith(recording) : Promise.reject(error),
-        );
-      const first = await runWith(context.recording);
-      if (first) return first;
-      const direct = (await runWith("never")) as SolverOutput;
-      // Through plain pipes, only an upper bound on the solver's output is known.
-      const isWithinLimit = (direct.dialogue?.saidBytes ?? 0) <= context.limits.outputBytes;
-      return isWithinLimit ? direct : ((await runWith("always")) as SolverOutput);
-    },
-    close: () => runner.close(),
-  };
+  private readJudgement(call: JudgeCall, exit: InteractorExit, folder: string): CheckerOutput {
+    // testlib opens the reference answer in any case, and fails by itself if it reads past the end.
+    const judged = call.read({ ...exit, stdout: EMPTY }, this.spec.protocol === "testlib" && speaksTestlib(exit));
+    const misuse = "failure" in judged && !exit.dialogue.wasJoined ? undefined : findMisuse(folder, exit);
+    return misuse ? { ...checkerFailure(misuse), reads: exit.reads } : judged;
+  }
 }

@@ -36,7 +36,8 @@ export async function openProblem(plan: Plan): Promise<ProblemParts> {
   if (plan.checker) parts.checker = (await import("./checkers/outside.ts")).outsideChecker(plan.checker, plan);
   else if (parts.checker.reference === "required")
     parts.checker = tokenChecker(kattisValidatorFlags(plan), plan.tokens);
-  if (plan.interactor) parts.interactor = (await import("./interactor.ts")).openInteractor(plan.interactor, plan);
+  if (plan.interactor)
+    parts.interactor = new (await import("./interactor.ts")).ProgramInteractor(plan.interactor, plan);
   if (plan.generator) {
     const { programGenerator } = await import("./sources/generator.ts");
     parts.generator = programGenerator(plan.generator, plan, helperLimits(plan));

@@ -4,6 +4,7 @@
 import { thisMachine } from "../../src/core/machine.ts";
 import { jobs, large, painter, rooks, startup, timings, tournament } from "./batches.ts";
 import { coordinator } from "./coordinator.ts";
+import { dialogues } from "./dialogues.ts";
 import { flow, growth } from "./flow.ts";
 import { chosenParts, DATA, requirePackages } from "./measure.ts";
 import { modules } from "./modules.ts";
@@ -34,6 +35,7 @@ const PARTS: Record<string, [measure: () => unknown, ...packages: (keyof typeof 
   programs: [programs, "g++", "hyperfine"],
   own: [own, "g++"],
   observing: [observing, "g++"],
+  dialogues: [dialogues, "g++"],
   modules: [modules],
   failures: [failures, "g++", "time"],
   stress: [stress, "g++"],

@@ -183,7 +183,7 @@ test("a program gets its test's args and files, and runs again when they change"
 
 test.each([
   [{ "problem.yaml": "validator_flag: case_sensitive" }, "cannot apply validator_flag"],
-  [{ "problem.yaml": "validation:\n  interactive: true" }, "validation.interactive"],
+  [{ "problem.yaml": "validation:\n  scoring: true" }, "validation.scoring"],
   [{ "problem.yaml": "limits:\n  memory: 1GB" }, "must be a positive number"],
   [{ "problem.yaml": "limits:\n  code: 0.01" }, "over its limit on code"],
   [{ "problem.yaml": `${CURRENT}languages: [cpp]` }, "allows only cpp"],

@@ -141,7 +141,8 @@ test.for([
 });
 
 test.each([
-  ["validation: custom interactive", "interactive problems are not supported"],
+  ["type: interactive", "has no output validator to talk to"],
+  ["type: [interactive, multi-pass]", "multi-pass problems are not supported"],
   ["type: [scoring, multi-pass]", "multi-pass problems are not supported"],
   ["validation: custom", "output_validators"],
   ["validator_flags: sloppy", "sloppy"],

@@ -24,6 +24,7 @@ const CODE = {
   ),
   differs: sh('! cmp -s "$2" "$3"'),
   scorer: sh('read n < "$2"; echo "Score = $((n * 10))"; [ $n != 5 ]'),
+  tester: sh('read n; got=$(echo $n | "$@"); echo "$got"; echo "Score = $((got % 3))" >&2'),
   "variant.mjs": "export default (n, { params }) => ({ answer: n, metrics: { k: params.v * n } });",
 };
 
@@ -46,6 +47,7 @@ const CASES = [
     "AC WA",
   ],
   ["--cmd cat", "run gz --no-decompress --include *.in.gz --answers {dir}/{stem}.tim.gz", "WA"],
+  ["--cmd cat --interactor score:./tester", "run d --maximize score", "AC WA"],
   ["--cmd cat --checker testlib:./differs", "run bare --include *.dat --no-reference --shard 2/3", "AC"],
   ["--cmd ./patient", "run d --timeout 500ms --grace 5s --no-answers --exclude 6.in", "AC"],
   ["--cmd ./hungry", "run d bare/big.in --memory 64MB --output-limit 1MB --input-limit 1KB", "AC INVALID MLE OLE"],
@@ -100,7 +102,7 @@ function contentsOf(box: Sandbox, out: string) {
   return { settings, ...Object.fromEntries(files.map((name) => [name, contentOf(name)])) };
 }
 
-soakAfter(2, CASES)("%s, %s", async ([shared, own, verdicts], context) => {
+soakAfter(3, CASES)("%s, %s", async ([shared, own, verdicts], context) => {
   const { box, url, worker } = await cluster(context);
   box
     .write({ ...INSTANCES, "bare/big.in": "1".repeat(2000), "best.txt": "1 5\n", "kinds.csv": "name,kind\n1,a\n2,b\n" })

@@ -17,15 +17,13 @@ const EMPTY = new Uint8Array(0);
 
 export interface JudgeCall {
   launch: Launch;
-  /** The path of the operand `output`. */
-  outputFile: string;
   /** The program has an empty file in place of a reference answer, and the user has not said that it needs none. */
   lacksReference: boolean;
   /** Reads the judgement. `mayOpenReference` says that the program can tell by itself when that file is empty. */
   read(exit: Exit, mayOpenReference?: boolean): CheckerOutput;
 }
 
-/** `solver` is the operand of that name. */
+/** Without an `answer`, the program is to write one. `solver` is the operand of that name. */
 type JudgedFiles = { input: Uint8Array; answer?: Uint8Array; solver?: string };
 
 export function judgeCaller(
@@ -38,11 +36,11 @@ export function judgeCaller(
   const { operands, stdin, role = "checker" } = protocol;
   const kattisFlags = kattisValidatorFlags(plan);
   const scoredGroups = new Set(spec.scoredGroups);
-  return (workspace, { input, answer = EMPTY, solver = "" }, { reference, testGroup, limits: solverLimits }) => {
+  return (workspace, { input, answer, solver = "" }, { reference, testGroup, limits: solverLimits }) => {
     const lacksReference = !reference && operands.includes("reference") && !spec.ignoresReference;
     const operandValues = {
       input: workspace.file("checked.in", input),
-      output: workspace.file("checked.out", answer),
+      output: workspace.file("checked.out", answer ?? EMPTY),
       reference: workspace.file(lacksReference ? NO_REFERENCE_FILE : "checked.ans", reference ?? EMPTY),
       feedback: operands.includes("feedback") ? `${workspace.folder("feedback")}/` : "",
       flags: kattisFlags ? flagsForGroup(kattisFlags, testGroup) : [],
@@ -58,6 +56,7 @@ export function judgeCaller(
       stdin: stdin && operandValues[stdin],
       spill: workspace.path("stdout"),
       logSpill: protocol.scores === "printed" ? workspace.path("stderr") : undefined,
+      answerFile: !answer && operands.includes("output") ? operandValues.output : undefined,
       words: [...words, ...operands.flatMap((operand) => operandValues[operand])],
     };
     const judge = (exit: Exit, mayOpenReference?: boolean): CheckerOutput => {
@@ -76,7 +75,7 @@ export function judgeCaller(
       return missesFile ? checkerFailure(`${judged.failure.detail}; ${hint}`) : judged;
     };
     const read: JudgeCall["read"] = (exit, mayOpen) => ({ ...judge(exit, mayOpen), reads: exit.reads });
-    return { launch, outputFile: operandValues.output, lacksReference, read };
+    return { launch, lacksReference, read };
   };
 }
 
