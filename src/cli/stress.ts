@@ -1,5 +1,6 @@
 // `stress`: its flags, and its report as text.
 
+import { lastLines } from "../commands/show/excerpts.ts";
 import type { Counterexample, StressReport } from "../commands/stress/report.ts";
 import { counted, formatThousands, shortened } from "../core/words.ts";
 import { paragraphs } from "../export/render/terminal.ts";
@@ -65,8 +66,9 @@ function formatStress(
   const shrunk = failure.steps > 0 ? `, and shrunk to n = ${failure.n} in ${counted(failure.steps, "step")}` : "";
   return paragraphs(
     textBlock("Instance:", failure.instance),
-    textBlock(`The answer of ${failure.solver}:`, failure.answer),
-    textBlock("A right answer:", failure.rightAnswer),
+    ...(failure.dialogue === undefined
+      ? [textBlock(`The answer of ${solver}:`, failure.answer), textBlock("A right answer:", rightAnswer)]
+      : [["Dialogue:", ...lastLines(Buffer.from(failure.dialogue), MAX_LINES, 200)]]),
     [
       `${failure.verdict}${solver && ` (${solver})`}: ${failure.detail}`,
       `${origin}${shrunk}. ${SHRINKING_OUTCOMES[failure.shrinking]}`,

@@ -244,7 +244,7 @@ export const OPTIONS = {
     flag: "--watch",
     type: switchTo(true),
     scope: "display",
-    help: { run: "run again when a solver, a checker or an instance changes" },
+    help: { run: "run again when a solver, a judge or an instance changes" },
   },
   profile: {
     flag: "--profile",

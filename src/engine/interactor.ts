@@ -5,7 +5,8 @@ import { existsSync, writeFileSync } from "node:fs";
 import { tryTo } from "../core/errors.ts";
 import type { Limits } from "../core/options.ts";
 import { isSuccess } from "../core/verdict.ts";
-import { checkerFailure, speaksTestlib } from "./checkers/judgement.ts";
+import { compact } from "../core/words.ts";
+import { checkerFailure } from "./checkers/judgement.ts";
 import { type JudgeCall, judgeCaller } from "./checkers/outside.ts";
 import { INTERACTOR_PROTOCOLS } from "./checkers/protocols.ts";
 import { type Failure, limitExceeded, waitedForEachOther } from "./failures.ts";
@@ -25,10 +26,16 @@ const EMPTY = new Uint8Array(0);
 
 type InteractorExit = Exit & { dialogue: DialogueEnd };
 
-/** Says what is wrong with how a tester used the solver's stand-in, if anything is. */
-function findMisuse(folder: string, { dialogue }: InteractorExit): string | undefined {
-  if (existsSync(`${folder}/${FILES.misused}`)) return "it must start the solver once, with no further arguments";
-  return dialogue.wasJoined ? undefined : "it did not start the solver, whose command is its last argument";
+/** A tester's judgement counts only if it has used the solver's stand-in as it should. */
+function readJudgement(call: JudgeCall, exit: InteractorExit, folder: string): CheckerOutput {
+  const judged = call.read({ ...exit, stdout: EMPTY });
+  const [misuse] = compact(
+    existsSync(`${folder}/${FILES.misused}`) && "it must start the solver once, with no further arguments",
+    !exit.dialogue.wasJoined &&
+      !("failure" in judged) &&
+      "it did not start the solver, whose command is its last argument",
+  );
+  return misuse ? { ...checkerFailure(misuse), reads: exit.reads } : judged;
 }
 
 /** A failure of the solver that only the interactor's launcher could see. */
@@ -67,7 +74,7 @@ export class ProgramInteractor implements Interactor {
   private readonly runner: Runner;
 
   constructor(
-    private readonly spec: CheckerSpec,
+    spec: CheckerSpec,
     private readonly plan: Plan,
   ) {
     const protocol = INTERACTOR_PROTOCOLS[spec.protocol];
@@ -112,7 +119,7 @@ export class ProgramInteractor implements Interactor {
         mostSaidBytes: limits.outputBytes,
       };
       const exit = (await this.runner.run({ ...call.launch, seat })) as InteractorExit;
-      const judged = this.readJudgement(call, exit, folder);
+      const judged = readJudgement(call, exit, folder);
       const isOver = exit.dialogue.wasTooQuick || exit.dialogue.saidBytes > limits.outputBytes;
       if (isOver || !isSuccess(checkerFinding(judged, plan.scoring).verdict)) callOff();
       return { exit, judged };
@@ -133,12 +140,5 @@ export class ProgramInteractor implements Interactor {
       ruling: { judged, followsFailure: wasTold || listenedInVain(exit), isRecorded: recording !== "never" },
       wasTooQuick,
     };
-  }
-
-  private readJudgement(call: JudgeCall, exit: InteractorExit, folder: string): CheckerOutput {
-    // testlib opens the reference answer in any case, and fails by itself if it reads past the end.
-    const judged = call.read({ ...exit, stdout: EMPTY }, this.spec.protocol === "testlib" && speaksTestlib(exit));
-    const misuse = "failure" in judged && !exit.dialogue.wasJoined ? undefined : findMisuse(folder, exit);
-    return misuse ? { ...checkerFailure(misuse), reads: exit.reads } : judged;
   }
 }

@@ -315,6 +315,8 @@ export const scoringProgram = ({
   interactor,
 }: Pick<Plan, "checker" | "interactor">): CheckerSpec | undefined => checker ?? interactor;
 
+export const judgeName = ({ interactor }: Plan): string => (interactor ? "interactor" : "checker");
+
 /** Whether a solved task has an answer. A Kattis interactor writes none. */
 export const leavesAnswers = ({ interactor }: Plan): boolean => interactor?.protocol !== "kattis";
 

@@ -56,7 +56,8 @@ export async function splitCommand(line: string, cwd: string): Promise<Command> 
 }
 
 function whyNotRunnable(program: string, cwd: string): string {
-  if (!isFile(resolve(cwd, program))) return isPath(program) ? "no such file" : "it is not on the PATH";
+  if (!isFile(resolve(cwd, program)))
+    return isPath(program) || isSourceFile(program) ? "no such file" : "it is not on the PATH";
   if (!isExecutable(resolve(cwd, program)) && extname(program) !== "")
     return "the file is not executable; name its interpreter first, or give a module to --solver";
   return isPath(program) ? "the file is not executable" : `it is not on the PATH; for the file here write ./${program}`;

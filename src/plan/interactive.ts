@@ -1,6 +1,7 @@
-// Refuses what makes no sense beside an interactor.
+// What planning must know of an interactor, and what makes no sense beside one.
 
-import { SolvepoolError } from "../core/errors.ts";
+import { readFileSync } from "node:fs";
+import { attempt, SolvepoolError } from "../core/errors.ts";
 import type { Request } from "../core/options.ts";
 import { compact, listed } from "../core/words.ts";
 import { type CheckerSpec, type SolverSpec, takesPath } from "../engine/protocol.ts";
@@ -9,11 +10,21 @@ import type { ChosenProblem } from "./chosen-problem.ts";
 
 const NO_RESULT = "--result reads an answer, and here the interactor judges the dialogue";
 
+/**
+ * testlib opens the reference answer in any case, and fails by itself if it reads past the end. A program that was built
+ * with it has the heading of its help.
+ */
+export const isBuiltWithTestlib = ({ protocol, source, command }: CheckerSpec): boolean =>
+  protocol === "testlib" &&
+  source !== undefined &&
+  attempt(() => readFileSync(command.words[0]).includes("TESTLIB %s")) === true;
+
 /** Call this before the solvers are built. */
 export function requireInteractiveOptions({ protocol }: CheckerSpec, request: Request, problem: ChosenProblem): void {
   const { spec, checker: validator, packageFolder } = problem;
   const [cause] = compact(
-    spec.kind === "builtin" && "--problem names a built-in problem, which is not interactive",
+    !request.solvers?.length && "it needs a solver of yours; give one with --solver or --cmd",
+    spec.kind === "builtin" && "no built-in problem is interactive; give instances of your own, or for stress a --gen",
     spec.kind === "module" && spec.hasChecker && `the problem ${spec.id} has a checker of its own`,
     validator && `the package ${packageFolder} has a validator of its own, and is not interactive`,
     request.checker !== undefined &&

@@ -167,7 +167,8 @@ export async function makePlan(
   const chooseJudge = async (role: "checker" | "interactor"): Promise<ChosenProblem["checker"]> =>
     helpers ? blamingOption(role, helpers.chooseJudge(role, request, problem)) : problem[role];
   const [checker, interactor] = [await chooseJudge("checker"), await chooseJudge("interactor")];
-  const interactive = interactor && !isOffer ? await import("./interactive.ts") : undefined;
+  const runsSolvers = !isOffer && defaultSolvers.length > 0;
+  const interactive = interactor && runsSolvers ? await import("./interactive.ts") : undefined;
   if (interactor) interactive?.requireInteractiveOptions(interactor, request, problem);
   const choices = request.solvers?.length ? request.solvers : defaultSolvers;
   // These are built in parallel, since each may need a compiler.
@@ -188,11 +189,11 @@ export async function makePlan(
   const observer = launcher ? await (await import("./observer.ts")).observerFor(launcher) : undefined;
   const recorder = new ReadRecorder({ cwd, project, observer }, assumptions);
   const recordPart = <Spec extends Fingerprinted>(part: Spec & PlanningNotes): Spec => addPartReads(recorder, part);
-  const recordJudge = (judge: ChosenProblem["checker"]): Plan["checker"] =>
+  const recordJudge = (judge: ChosenProblem["checker"], ignoresReference?: boolean): Plan["checker"] =>
     judge && {
       ...recordPart(judge),
       privateDir: request.privateDir || undefined,
-      ignoresReference: request.reference === false || undefined,
+      ignoresReference: request.reference === false || ignoresReference || undefined,
     };
   const noLauncherWarning = `cpu_ms and peak_kb are empty, and solve_ms includes a few ms of starting the process: ${lacking}`;
   const plan: Plan = {
@@ -204,7 +205,7 @@ export async function makePlan(
     observer,
     problem: recordPart({ ...problem.spec, reads: problem.reads }),
     checker: recordJudge(checker),
-    interactor: recordJudge(interactor),
+    interactor: recordJudge(interactor, interactor && interactive?.isBuiltWithTestlib(interactor)),
     oracle: oracle && recordPart(oracle),
     generator: generator && recordPart(generator),
     tokens: normaliseTokenOptions(request),

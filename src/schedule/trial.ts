@@ -10,6 +10,7 @@ export interface Trial {
   result: Result;
   answer: Uint8Array | undefined;
   oracleAnswer?: Uint8Array;
+  dialogue?: Uint8Array;
 }
 
 export type TrialDetails = Pick<Item, "name" | "reference" | "testGroup" | "companions"> & { variants?: number[] };
@@ -25,7 +26,8 @@ export interface TrialSetup {
 export function trialFromReply({ returned, oracleReplies }: Reply, row: number, result: Result): Trial {
   const { input = new Uint8Array(0), answer } = returned.find((bytes) => bytes.row === row) ?? {};
   const [, oracle] = oracleReplies.find(([instance]) => instance === result.instance) ?? [];
-  return { input, result, answer, oracleAnswer: oracle && "answer" in oracle ? oracle.answer : undefined };
+  const { dialogue } = returned.find((bytes) => bytes.row === row && bytes.dialogue) ?? {};
+  return { input, result, answer, dialogue, oracleAnswer: oracle && "answer" in oracle ? oracle.answer : undefined };
 }
 
 /** Runs a solver on the input. Returns undefined after a signal, or if the instance belongs to another problem. */
@@ -38,7 +40,7 @@ export async function runTrial(
   await driver.run({
     variants,
     signal,
-    settings: { plan, answers: "returned" },
+    settings: { plan, answers: "returned", logs: plan.interactor && "returned" },
     // The input is copied, since sending a view would send the whole buffer behind it to the thread.
     next: oneByOne([{ instance: 0, source: { bytes: new Uint8Array(input) }, ...details }]),
     take(reply) {

@@ -37,10 +37,11 @@ test("a checker judges what a testlib interactor wrote, once that has accepted",
 test.each([
   ["read x < $3; exit 1", "", "JE"],
   ["read x < $3; exit 1", " --no-reference", "WA"],
-  ["read x < $3; echo ok fine >&2", "", "AC"],
+  ["read x < $3; echo ok fine >&2", "", "JE"],
+  ["read x < $3; exit 0 # TESTLIB %s", "", "AC"],
 ])("without a reference answer, the interactor `%s`%s gives %s", async (script, flag, verdict) => {
-  const box = new Sandbox({ "1.in": "1", "i.sh": script });
-  expect((await box.run(`1.in --cmd true${flag} --interactor`, "testlib:sh i.sh")).verdicts).toEqual([verdict]);
+  const box = new Sandbox({ "1.in": "1" }).write({ judge: `#!/bin/sh\n${script}` }, 0o755);
+  expect((await box.run(`1.in --cmd true${flag} --interactor testlib:./judge`)).verdicts).toEqual([verdict]);
 });
 
 test.each([
@@ -93,6 +94,15 @@ test("--resume runs a task again when the interactor, a file that it reads, or a
   expect(await after({ "1.ans": "22" })).toBe("AC 4");
   await box.cli([...words.slice(0, 4), ...words.slice(6), "--interactor", "kattis:sh i.sh"]);
   expect(await after()).toBe("AC 6");
+});
+
+test("--resume follows --invalid-score, even where a crash has hidden the score", async () => {
+  const box = new Sandbox({ ...DOUBLING, "1.in": "2 errs-then-reads fair" });
+  const verdictWith = async (score: string) => {
+    await box.cli(`run 1.in ${doubling("score")} --invalid-score ${score} --out o --resume`);
+    return box.csv("o/results.csv")[0].verdict;
+  };
+  expect([await verdictWith("none"), await verdictWith("0")]).toEqual(["RTE", "WA"]);
 });
 
 test("a project with a tester is ranked, set against a revision, and starts afresh with another tester", async () => {
@@ -159,7 +169,11 @@ test("stress needs no oracle, and the library and solve take an interactor", asy
     "20s",
     ...doubling("kattis").split(" "),
   ];
-  expect((await box.json(words)).failure).toMatchObject({ verdict: "WA", instance: "2 errs fair\n" });
+  expect((await box.json(words)).failure).toMatchObject({
+    verdict: "WA",
+    instance: "2 errs fair\n",
+    dialogue: expect.stringMatching(/solver: +-1\n$/),
+  });
   expect(await box.cli(`solve d/1.in ${doubling("score")}`)).toMatchObject({ code: 0, stdout: "4\n" });
   box.write({
     "use.mjs": `import { runBatch } from "${LIBRARY}";
@@ -179,6 +193,7 @@ test("a batch file's interactor runs in that file's folder", async () => {
 test.each([
   ["--solver s.mjs", "it is a module"],
   ["--problem rooks --cmd cat", "built-in problem"],
+  ["--timeout 1s", "needs a solver of yours"],
   ["--cmd cat --checker testlib:true", "--checker"],
   ["--cmd cat --oracle cat", "--oracle"],
   ["--cmd cat --result (.)", "--result"],

@@ -196,7 +196,9 @@ export class TaskView {
             heading: `Dialogue: ${dialogue.path}`,
             lines: lastLines(dialogue.bytes, 2 * EXCERPT_LINES, 2 * this.width, EXCERPT_LINES),
           }
-        : sentence("Nothing was said, or the dialogue was not kept."),
+        : sentence(
+            "The run has no dialogue of this task. One that is long and quick is recorded only if the task fails.",
+          ),
       ...(answer?.bytes.length ? this.answerSections(answer) : []),
       ...this.logSections({ stdout: "Said after the interactor had ended" }),
     ];

@@ -49,7 +49,7 @@ export async function checkerWarnings(
 ): Promise<string[]> {
   const { plan } = setup;
   const isBuiltinChecker = comparesTokens(plan) || (plan.problem.kind === "builtin" && !plan.checker);
-  if (!reference || best.result.verdict !== "WA" || isBuiltinChecker) return [];
+  if (!reference || best.result.verdict !== "WA" || isBuiltinChecker || plan.interactor) return [];
   const details = { variants: [best.result.variant], reference: { bytes: new Uint8Array(reference) } };
   const trial = await runTrial(setup, best.input, details);
   return trial?.result.notes?.reference === "bad"
@@ -81,7 +81,7 @@ export function describeCounterexample(
   reference: Uint8Array | undefined,
   file: string,
 ): Counterexample {
-  const { input, result, answer } = caught.best;
+  const { input, result, answer, dialogue } = caught.best;
   const { recipe } = caught;
   return {
     problem: result.problem,
@@ -95,6 +95,7 @@ export function describeCounterexample(
     file,
     instance: toText(input),
     answer: answer && !isOracleAtFault(result) ? toText(answer) : null,
+    dialogue: dialogue && toText(dialogue),
     rightAnswer: reference ? toText(reference) : null,
     generated: generator && recipe && { seed: recipe.seed, command: fillRecipePlaceholders(generator.label, recipe) },
   };

@@ -18,6 +18,8 @@ export interface Counterexample {
   /** The text of the instance. */
   instance: string;
   answer: string | null;
+  /** With an interactor: the head and the tail of what was said. */
+  dialogue?: string;
   /** A right answer, if one is known. It is also saved beside `file`. */
   rightAnswer: string | null;
   /** Where the instance is saved. */

@@ -41,14 +41,6 @@ const shortenMiddle = (text: string): string =>
 
 const plainText = (bytes: Uint8Array): string => stripVTControlCharacters(toText(bytes)).trim();
 
-/** Whether the program ended in the words of the real testlib. */
-export function speaksTestlib({ stderr, exitCode }: Exit): boolean {
-  const text = plainText(stderr);
-  return (
-    [...TESTLIB_VERDICTS, TESTLIB_POINTS, TESTLIB_SHARE].some((words) => text.search(words) >= 0) && exitCode !== null
-  );
-}
-
 /** Adds the matched score to the judgement. Returns undefined if the match is not a number. */
 function withMatchedScore(judgement: Judgement, match: Match): Judgement | undefined {
   const { value, note } = readValue(match);
@@ -116,7 +108,8 @@ export function readJudgement(
       : { failure: crashed({ ...exit, stderr: reason }) };
   }
   if (scores === "printed") {
-    if (!match) return checkerFailure(`it printed no "Score = N"${reason && `, but: ${reason}`}`);
+    const place = role === "interactor" ? " on stderr" : "";
+    if (!match) return checkerFailure(`it printed no "Score = N"${place}${reason && `, but: ${reason}`}`);
     const accepted = acceptedWith(reason.replace(ONLY_SCORE, "").trim());
     // In `Score = 12 / 100`, the second number is only the maximum.
     return (

@@ -19,8 +19,7 @@ export interface JudgeCall {
   launch: Launch;
   /** The program has an empty file in place of a reference answer, and the user has not said that it needs none. */
   lacksReference: boolean;
-  /** Reads the judgement. `mayOpenReference` says that the program can tell by itself when that file is empty. */
-  read(exit: Exit, mayOpenReference?: boolean): CheckerOutput;
+  read(exit: Exit): CheckerOutput;
 }
 
 /** Without an `answer`, the program is to write one. `solver` is the operand of that name. */
@@ -59,12 +58,10 @@ export function judgeCaller(
       answerFile: !answer && operands.includes("output") ? operandValues.output : undefined,
       words: [...words, ...operands.flatMap((operand) => operandValues[operand])],
     };
-    const judge = (exit: Exit, mayOpenReference?: boolean): CheckerOutput => {
+    const judge = (exit: Exit): CheckerOutput => {
       const { reads } = exit;
-      if (lacksReference && !mayOpenReference) {
-        if (!reads || reads.isUnobservable) return missingReference("may need", role);
-        if (reads.needsReference) return missingReference("opens", role);
-      }
+      if (lacksReference && (!reads || reads.isUnobservable)) return missingReference("may need", role, plan);
+      if (reads?.needsReference) return missingReference("opens", role, plan);
       const failure = failureFromExit(exit, limits, true, command);
       if (failure) return { failure };
       const mustScore = scoredGroups.has(testGroup ?? "secret");
@@ -74,14 +71,13 @@ export function judgeCaller(
       const hint = "it runs in an empty folder, so name its files in its command";
       return missesFile ? checkerFailure(`${judged.failure.detail}; ${hint}`) : judged;
     };
-    const read: JudgeCall["read"] = (exit, mayOpen) => ({ ...judge(exit, mayOpen), reads: exit.reads });
-    return { launch, lacksReference, read };
+    return { launch, lacksReference, read: (exit) => ({ ...judge(exit), reads: exit.reads }) };
   };
 }
 
-const missingReference = (need: string, role: string): CheckerOutput =>
+const missingReference = (need: string, role: string, { interactor }: Plan): CheckerOutput =>
   checkerFailure(
-    `it ${need} the reference answer, and there is none; add one${role === "checker" ? " or an --oracle" : ""}, or give --no-reference if the ${role} makes no use of it`,
+    `it ${need} the reference answer, and there is none; add one${interactor ? "" : " or an --oracle"}, or give --no-reference if the ${role} makes no use of it`,
   );
 
 export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
@@ -95,7 +91,7 @@ export function outsideChecker(spec: CheckerSpec, plan: Plan): Checker {
       Workspace.borrow(async (workspace) => {
         const { launch, lacksReference, read } = prepareCall(workspace, { input, answer }, context);
         return lacksReference && !plan.observer
-          ? missingReference("may need", "checker")
+          ? missingReference("may need", "checker", plan)
           : read(await runner.run(launch));
       }),
     close: () => runner.close(),

@@ -9,6 +9,7 @@ import { SINGLE_TIME } from "../../analysis/measures.ts";
 import { findStarvedTasks } from "../../analysis/starvation.ts";
 import { isGivenUp } from "../../core/verdict.ts";
 import { compact, counted, formatThousands, listedBriefly } from "../../core/words.ts";
+import { judgeName } from "../../engine/protocol.ts";
 import type { TaskName } from "../../engine/task-files.ts";
 import { disqualifies } from "../../engine/verdict-rules.ts";
 import type { RunRecord } from "../../record/record.ts";
@@ -48,7 +49,9 @@ function comparisonWarnings({ old, current, changes, changed, unverified }: RunC
       (name) => before[name] !== after[name] && `the ${name} differ: ${before[name]}, then ${after[name]}`,
     ),
     !haveSameJudge(old, current) &&
-      compact("the checkers differ", differingFile(describeJudge(old), describeJudge(current))).join(" in "),
+      compact(`the ${judgeName(current.plan)}s differ`, differingFile(describeJudge(old), describeJudge(current))).join(
+        " in ",
+      ),
     ...Object.entries({ old, new: current }).flatMap(([name, run]) => [
       !run.finished && `the ${name} run is unfinished`,
       ...damageWarnings(run, `the ${name} run's`),

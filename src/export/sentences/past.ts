@@ -7,6 +7,7 @@ import type { WorstTask } from "../../analysis/worst.ts";
 import { groupBy } from "../../core/lists.ts";
 import { isSuccess } from "../../core/verdict.ts";
 import { compact, counted, listed, quotedLine } from "../../core/words.ts";
+import { judgeName } from "../../engine/protocol.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Sentence } from "../document/document.ts";
 import { NUMBER_FORMATS } from "../document/format.ts";
@@ -30,7 +31,7 @@ export function runBeforeSentences({ record, past }: Analysis, name: SolverNamer
   });
 }
 
-export function bestValueSentences({ past }: Analysis, name: SolverNamer): Sentence[] {
+export function bestValueSentences({ past, record }: Analysis, name: SolverNamer): Sentence[] {
   if (!past) return [];
   const { runs, apart, changedFile, newBest, firstValues, leader } = past;
   const found = compact(
@@ -38,7 +39,8 @@ export function bestValueSentences({ past }: Analysis, name: SolverNamer): Sente
     firstValues > 0 && `the first value on ${counted(firstValues, "instance")}`,
   );
   const ratio = `${name(leader.solver)} is at ${NUMBER_FORMATS.relative(leader.relative ?? 0)} of the best values`;
-  const other = changedFile ? `another version of the checker's ${changedFile}` : "another checker or objective";
+  const judge = judgeName(record.plan);
+  const other = changedFile ? `another version of the ${judge}'s ${changedFile}` : `another ${judge} or objective`;
   const texts = compact(
     `${ratio}, and the run has ${listed(found)}.`,
     // Once a run like this one exists, the change of checker or objective is no news.

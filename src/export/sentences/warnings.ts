@@ -169,7 +169,9 @@ function valueWarnings(analysis: Analysis, disagreement: Disagreement | undefine
     claims &&
       `the results disagree on ${counted(analysis.disagreements.count, "instance")}, such as ${disagreement?.instance}, where ${listed(claims)}`,
     (selfReportedScores > 0 || isUnchecked) &&
-      `${isUnchecked ? objective : SCORE} is what the solvers themselves report; to check it, give --checker score:COMMAND`,
+      // A tester may have printed the value.
+      plan.interactor?.protocol !== "score" &&
+      `${isUnchecked ? objective : SCORE} is what the solvers themselves report${plan.interactor ? "" : "; to check it, give --checker score:COMMAND"}`,
     !objective &&
       results.metricNames.has(SCORE) &&
       "the scores are not ranked; say which way is better with --minimize score or --maximize score",

@@ -107,7 +107,9 @@ class InstanceSearch {
           const kind = role === "candidate" || role === "other" ? fileKind(withoutArchiveSuffix(name)) : undefined;
           if (role === "instance" || (role === "candidate" && kinds.has(`${kind}`))) taken.push(name);
           else if (role.endsWith("answer")) answers.push([files, name, role]);
-          else if (!(name.endsWith(".yaml") && this.isHidden?.(resolve(this.request.cwd, files.prefix + name)))) {
+          else if (
+            !(/\.(yaml|interaction)$/.test(name) && this.isHidden?.(resolve(this.request.cwd, files.prefix + name)))
+          ) {
             notePassedOver(found.passedOver, files.prefix + name);
             if (kind) found.kindsPassedOver.add(kind);
           }

@@ -113,7 +113,9 @@ export function findJudgeChange(
   const oracle = notes?.referenceStamp === undefined && findOracleChange(changes, before, now);
   if (oracle) return oracle;
   const [oldScoring, newScoring] = [before, now].map(({ scoring: { invalid, metric = SCORE, isCost } = {} }) => {
-    return `${isCost} ${invalid !== undefined && notes?.metrics?.[metric] === invalid}`;
+    // A solver's failure hides its interactor's score, which would have come first if it were invalid.
+    const isHidden = now.interactor && notes?.metrics?.[SCORE] === undefined;
+    return `${isCost} ${isHidden ? invalid : invalid !== undefined && notes?.metrics?.[metric] === invalid}`;
   });
   if (oldScoring !== newScoring) return "the meaning of scores changed";
   const isReadAlike = (["result", "reference"] as const).every((key) =>

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { tryStat } from "../../core/files.ts";
 import type { Result } from "../../core/result.ts";
 import type { EarlierTask } from "../../engine/items.ts";
-import { answersOnStdout, areTimedOnce, oracleSpec, sameRegexSources } from "../../engine/protocol.ts";
+import { answersOnStdout, areTimedOnce, judgeName, oracleSpec, sameRegexSources } from "../../engine/protocol.ts";
 import { TaskFiles } from "../../engine/task-files.ts";
 import type { Workload } from "../../plan/workload.ts";
 import type { Origin } from "./history.ts";
@@ -85,8 +85,9 @@ export class Review {
 
   /** A `JE` is never reused, since the checker or the oracle may work this time. */
   private judgeFailure({ notes, verdict }: Result): string | undefined {
-    const judge = this.workload.plan.interactor ? "interactor" : "checker";
-    return verdict === "JE" ? `${notes?.blame === "oracle" ? "oracle" : judge} had failed` : undefined;
+    return verdict === "JE"
+      ? `${notes?.blame === "oracle" ? "oracle" : judgeName(this.workload.plan)} had failed`
+      : undefined;
   }
 
   private findVerdictChange(result: Result, { start, variant }: Origin, changes: ChangedParts): string | undefined {

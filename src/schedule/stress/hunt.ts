@@ -85,7 +85,7 @@ function runGenerated(
   let instance = from;
   let isClosed = false;
   return driver.run({
-    settings: { plan },
+    settings: { plan, logs: plan.interactor && "returned" },
     variants,
     signal: signal ? AbortSignal.any([signal, over.signal]) : over.signal,
     next: () => (isClosed ? undefined : { instance: instance++, source: "" as string | Recipe }),
