@@ -19,7 +19,7 @@ import type { CheckerSpec, Plan } from "./protocol.ts";
 import { readContent } from "./sources/file.ts";
 import { checkerFinding } from "./verdict-rules.ts";
 
-/** The files in the folder where the launchers meet. dialogue.h has the same names. */
+/** The files in the folder where the launchers meet. meeting.h has the same names. */
 const FILES = { standIn: "solver", calledOff: "called-off", misused: "misused" };
 
 const EMPTY = new Uint8Array(0);
@@ -49,6 +49,12 @@ function findSeenFailure(exit: InteractorExit, solver: SolverOutput, limits: Lim
 /** An interactor that listens with a timer is charged for the wait, since it may be the one that lets time pass. */
 const listenedInVain = ({ stoppedFor, dialogue }: InteractorExit): boolean =>
   stoppedFor === "time" && dialogue.wasWaiting;
+
+/** A tester that has rejected a move may still wait for the solver's end. Its crash at that end is not its own. */
+function followsFailure(exit: InteractorExit, judged: CheckerOutput): boolean {
+  const { wasTold, hadJudged } = exit.dialogue;
+  return (wasTold && (!hadJudged || "failure" in judged)) || listenedInVain(exit);
+}
 
 /** A tester's answer is its stdout, and it shares its stderr with the solver, as it does when it is run by hand. */
 function withTesterStreams(solver: SolverOutput, exit: Exit): SolverOutput {
@@ -130,14 +136,19 @@ export class ProgramInteractor implements Interactor {
     // Both sides must have ended before the workspace is used again, even if one of them cannot be run.
     await Promise.allSettled(sides.map((side) => side.catch(callOff)));
     const [{ exit, judged }, solved] = await Promise.all(sides);
-    const { wasJoined, wasTold, wasTooQuick, transcript } = exit.dialogue;
+    const { wasJoined, wasTooQuick, transcript } = exit.dialogue;
     const own = wasJoined ? solved : { answers: [] };
     const output = isTester ? withTesterStreams(own, exit) : withWrittenAnswer(own, call.launch);
     return {
       ...output,
       logs: { ...output.logs, dialogue: transcript },
       failure: findSeenFailure(exit, solved, limits) ?? output.failure,
-      ruling: { judged, followsFailure: wasTold || listenedInVain(exit), isRecorded: recording !== "never" },
+      ruling: {
+        judged,
+        followsFailure: followsFailure(exit, judged),
+        isFinal: !plan.checker,
+        isRecorded: recording !== "never",
+      },
       wasTooQuick,
     };
   }

@@ -55,6 +55,8 @@ export interface Ruling {
   judged: CheckerOutput;
   /** The interactor had run out of moves to judge, so a failure of the solver came before its judgement. */
   followsFailure: boolean;
+  /** No checker is to judge the answer. */
+  isFinal: boolean;
   isRecorded: boolean;
 }
 

@@ -227,8 +227,9 @@ export class Tasks {
     ]);
     result.solveMs = output.solveMs && output.solveMs - (output.waitedMs ?? 0);
     result.checkMs = assessment.checkMs;
-    // After the oracle's failure, the verdict does not rest on the solver's exit code.
-    if (this.oracleCall?.fault && result.notes) result.notes.exitCode = undefined;
+    // After the oracle's failure or an interactor's rejection, the verdict does not rest on the solver's exit code.
+    const isOverruled = this.oracleCall?.fault || (output.ruling && (final.verdict === "WA" || final.verdict === "JE"));
+    if (isOverruled && result.notes) result.notes.exitCode = undefined;
     const { earlier, ruling, waitedMs, isUsedProcess } = output;
     const reads = {
       solver: output.reads,
@@ -267,13 +268,11 @@ export class Tasks {
 
   /** If the run has a checker too, that judges what the interactor wrote after a dialogue that it accepted. */
   private async assessDialogue(solver: Solver, output: SolverOutput, ruling: Ruling): Promise<Assessment> {
-    const { limits, scoring, checker } = this.pipeline;
+    const { limits, scoring } = this.pipeline;
     const fault = rules.solverFault(solver, output, limits);
     const finding = rules.dialogueFinding(ruling, fault, scoring);
-    if (finding !== fault) output.failure = undefined;
     const checkMs = "checkMs" in ruling.judged ? ruling.judged.checkMs : undefined;
-    if (!isSuccess(finding.verdict) || checker.reference === "required")
-      return { finding, checkMs, answer: output.answers[0] };
+    if (!isSuccess(finding.verdict) || ruling.isFinal) return { finding, checkMs, answer: output.answers[0] };
     const checked = await this.check(output.answers);
     const { metrics = finding.metrics, values = finding.values } = checked.finding;
     return {

@@ -90,6 +90,14 @@ describe.for(PROTOCOLS)("%s", (protocol) => {
     expect(limited.verdicts).toEqual(["OLE"]);
   });
 
+  test("the output limit covers what the interactor never reads, and a wrong move comes first", async (context) => {
+    needs(context, "cc");
+    const instances = range(60).map((k) => [`d/${k % 2}/${k}.in`, `2 ${k % 2 ? "errs-" : ""}then-rambles fair`]);
+    const box = new Sandbox({ ...DOUBLING, ...Object.fromEntries(instances) });
+    const { verdicts } = await box.run(`d ${doubling(protocol)} --output-limit 1KB`);
+    expect(verdicts).toEqual([...Array(30).fill("OLE"), ...Array(30).fill("WA")]);
+  });
+
   test.for(["an end", "SIGINT", "SIGKILL"])("no process is left after %s", async (ending, context) => {
     needs(context, "cc");
     const box = new Sandbox({ ...DOUBLING, "1.in": `2 forks ${ending === "an end" ? "fair" : "hangs"}` });
@@ -113,6 +121,8 @@ const SLOW_INTERACTORS = {
     "import select, sys, time\nprint(1, flush=True)\nselect.select([0], [], [])\ntime.sleep(1.2)\nprint(2, flush=True)\nsys.exit(42)",
   "polling.py":
     "import select, sys, time\nprint(1, flush=True)\np = select.poll()\np.register(0, select.POLLIN)\np.poll(60000)\ntime.sleep(1.2)\nprint(2, flush=True)\nsys.exit(42)",
+  "threads.py":
+    "import sys, threading, time\nprint(1, flush=True)\ninput()\nthreading.Thread(target=sys.stdin.buffer.raw.readall, daemon=True).start()\ntime.sleep(1.2)\nprint(2, flush=True)\nsys.exit(42)",
   "events.cjs":
     'console.log("1"); process.stdin.once("data", () => setTimeout(() => { console.log("2"); process.exit(42); }, 1200));',
 };
@@ -121,6 +131,7 @@ test.for([
   ["sh read.sh", "node solver.cjs"],
   [`${SYSTEM_PYTHON} selecting.py`, "sh -c 'cat | sh solver.sh'"],
   [`${SYSTEM_PYTHON} polling.py`, "sh solver.sh"],
+  [`${SYSTEM_PYTHON} threads.py`, "sh solver.sh"],
   ["node events.cjs", "sh solver.sh"],
 ])("under `%s`, `%s` is not charged for its waits, and a silent solver is", async ([interactor, solver], context) => {
   needs(context, "cc", SYSTEM_PYTHON);
@@ -133,6 +144,45 @@ test.for([
   const solvers = ["--label", "a", "--cmd", solver, "--label", "b", "--cmd", "sort"];
   const { rows } = await box.run("1.in --timeout 1s", ...solvers, "--interactor", `kattis:${interactor}`);
   expect(rows).toMatchObject([{ verdict: "AC" }, { verdict: "TLE", detail: expect.stringContaining("flush") }]);
+});
+
+/** Asks for one move, which must be 1. It then runs the first of its arguments, and has `score` printed last. */
+const TESTER = `import subprocess, sys, time
+p = subprocess.Popen(sys.argv[2:], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+score = f"Score = {int(p.stdout.readline() == b'1' + bytes([10]))}"
+exec(sys.argv[1])
+if score: print(score, file=sys.stderr)`;
+
+test.for([
+  "p.kill(); p.communicate()",
+  "p.stdin.close(); p.stdout.close(); p.wait()",
+  "print(score, file=sys.stderr); score = None; p.communicate()",
+  "while score[-1] == '1' and p.poll() is None: time.sleep(0.001)",
+])("a tester that ends with `%s` blames a wrong move, and else the crash", async (ending, context) => {
+  needs(context, "cc", SYSTEM_PYTHON);
+  const box = new Sandbox({ "1.in": "1", "tester.py": TESTER });
+  const solvers = ["2", "1"].flatMap((move) => ["--cmd", `sh -c 'echo ${move}; exit 3'`]);
+  const { verdicts } = await box.run("1.in --interactor", `score:${SYSTEM_PYTHON} tester.py "${ending}"`, ...solvers);
+  expect(verdicts).toEqual(["WA", "RTE"]);
+});
+
+test.for([
+  [`${SYSTEM_PYTHON} batch.py`, "sh -c 'yes | head -n 100000; head -c 200000 > /dev/null'"],
+  ["node sockets.cjs", "sh -c 'echo 1; sleep 0.3; echo late'"],
+])("the repeats under `%s`, which have plain pipes, end as the first run does", async ([tester, solver], context) => {
+  needs(context, "cc", SYSTEM_PYTHON);
+  const box = new Sandbox({
+    "1.in": "1",
+    "batch.py": `import subprocess, sys
+p = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+for _ in range(100000): p.stdin.write(p.stdout.readline())
+p.stdin.flush()
+print("Score = 1", file=sys.stderr)`,
+    "sockets.cjs":
+      'require("node:child_process").spawn(process.argv[2]).stdout.once("data", () => { console.error("Score = 1"); process.exit(); });',
+  });
+  const words = ["bench", "1.in", "--repeat", "2", "--cmd", solver, "--interactor", `score:${tester}`];
+  expect(await box.json(words)).toMatchObject({ verdicts: { AC: 1 } });
 });
 
 test("a dialogue is judged where files cannot be observed, and where a side prevents that", async (context) => {

@@ -36,17 +36,17 @@ static double read_field(pid_t process, const char *name, const char *field) {
 // All that the launcher and its reaped descendants have written, to whatever file or pipe.
 static double written_bytes(void) { return read_field(getpid(), "io", "wchar:"); }
 
-static DIR *open_threads(pid_t process) {
+static DIR *open_proc_list(pid_t process, const char *name) {
   char path[40];
-  snprintf(path, sizeof path, "/proc/%d/task", process);
+  snprintf(path, sizeof path, "/proc/%d/%s", process, name);
   return fdopendir(open_unobserved(path));
 }
 
-// Returns 0 after the last thread, and closes the list.
-static pid_t next_thread(DIR *threads) {
-  for (struct dirent *entry; threads && (entry = readdir(threads));)
+// Returns the list's next number other than 0. After the last it returns 0, and closes the list.
+static int next_number(DIR *list) {
+  for (struct dirent *entry; list && (entry = readdir(list));)
     if (atoi(entry->d_name)) return atoi(entry->d_name);
-  if (threads) closedir(threads);
+  if (list) closedir(list);
   return 0;
 }
 
@@ -97,10 +97,10 @@ static void find_descendants(void) {
   sampled.wants_core = observer_thread() && wants_core(getpid(), observer_thread());
   add_children(getpid(), getpid());
   for (int at = 0; at < process_count; at++) {
-    DIR *threads = open_threads(processes[at]);
+    DIR *threads = open_proc_list(processes[at], "task");
     int first_child = process_count;
     last_threads[at] = processes[at];
-    for (pid_t thread; (thread = next_thread(threads));) {
+    for (pid_t thread; (thread = next_number(threads));) {
       add_times(processes[at], thread), add_children(processes[at], thread), last_threads[at] = thread;
       if (!sampled.wants_core) sampled.wants_core = wants_core(processes[at], thread);
     }

@@ -5,7 +5,7 @@
 //   launcher                                       runs the programs that descriptor 3 asks for
 //   launcher CLAIMS CLAIMANT WRITES                also observes them, and each write to a file if WRITES is 1
 //   launcher CLAIMS CLAIMANT WRITES LOG WORDS...   runs and observes one program, with its events on descriptor LOG
-//   FOLDER/solver                                  stands in for a solver; see dialogue.h
+//   FOLDER/solver                                  stands in for a solver; see meeting.h
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
@@ -65,6 +65,9 @@ static struct reply reply;
 
 #include "patience.h"
 #include "relay.h"
+
+#include "meeting.h"
+#include "turns.h"
 
 #include "dialogue.h"
 
@@ -249,7 +252,7 @@ static enum outcome watch(pid_t program, double started) {
     if (watched[1].revents) read_stderr();
     if (watched[2].revents) ending = poll_ending(program);
     must_exit |= watched[3].revents;
-    if (request.role && !ending) serve_dialogue(watched + 4);
+    if (request.role) serve_dialogue(watched + 4);
     if (ending == CLD_EXITED && request.role == SOLVER && out.pipe < 0) await_children();
     if (ending == CLD_EXITED && !must_exit) linger(started, MAX(limit_ms, reply.wall_ms + LOOK_MS));
     // A wrapper script dies of SIGTERM at once, while the solver below it is still writing its answer.
@@ -266,7 +269,7 @@ static enum outcome watch(pid_t program, double started) {
     if (request.role) {
       if (is_called_off()) return CALLED_OFF;
       // The clock stands still during the other side's time.
-      double partner_ms = count_turn(reply.wall_ms, cpu_ms_so_far());
+      double partner_ms = sample_dialogue(reply.wall_ms, cpu_ms_so_far());
       started += partner_ms, reply.wall_ms -= partner_ms, waits.last.wall_ms -= partner_ms;
     }
     double surely_own_ms =
@@ -333,9 +336,9 @@ static enum outcome run_in_dialogue(void) {
   if (outcome == CANNOT_START) start_error = errno;
   if (outcome == ENDED) {
     outcome = run(ends);
-    if (!dialogue.is_own_turn) reply.wall_ms -= take_idle_ms(reply.wall_ms, MAX(reply.cpu_ms, sampled.running_ms));
+    if (!turn.owns_idle_time) reply.wall_ms -= take_idle_ms(reply.wall_ms, MAX(reply.cpu_ms, sampled.running_ms));
   }
-  end_dialogue(outcome == ENDED && !reply.exit_code && !reply.signal && is_within_limits());
+  end_dialogue(outcome, outcome == ENDED && !reply.exit_code && !reply.signal && is_within_limits());
   return outcome;
 }
 

@@ -23,7 +23,7 @@ struct reply {
   double outcome, error, exit_code, signal, told_to_stop;
   double wall_ms, cpu_ms, waited_ms, peak_bytes, stack_bytes, heap_bytes;
   double stdout_bytes, stderr_bytes, stdout_bytes_when_told, wanted_ms, stdout_sent, stderr_sent, events_sent;
-  double was_joined, was_waiting, was_told, said_bytes, dialogue_bytes, dialogue_sent;
+  double was_joined, was_waiting, was_told, had_judged, said_bytes, dialogue_bytes, dialogue_sent;
 };
 
 enum { LARGEST_SENT_STDOUT = 64 * 1024, LOG_END_BYTES = 16 * 1024 };

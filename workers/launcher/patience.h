@@ -3,6 +3,9 @@
 // A side that waits with a timeout may only be waiting for a timer of its own, as an event loop does.
 enum patience { NOT_WAITING, WAITS_A_WHILE, WAITS_FOR_EVER };
 
+// What else a thread may be found doing.
+enum { SLEEPS = -1, RUNS = -2 };
+
 // The two pipes through which this side talks.
 static struct stat dialogue_pipes[2];
 
@@ -58,7 +61,8 @@ static enum patience patience_if(int waits, int is_endless) {
 }
 
 // With `has_only_solver`, the process has no child but the solver's stand-in.
-static enum patience thread_patience(pid_t process, pid_t thread, int has_only_solver) {
+// Returns the thread's patience, or SLEEPS or RUNS.
+static int inspect_thread(pid_t process, pid_t thread, int has_only_solver) {
   char line[256];
   FILE *file = open_proc(process, thread, "syscall");
   int is_shown = file && fgets(line, sizeof line, file);
@@ -69,12 +73,15 @@ static enum patience thread_patience(pid_t process, pid_t thread, int has_only_s
   unsigned long long words[5];
   const char *format = "%ld %llx %llx %llx %llx %llx";
   if (!is_shown || sscanf(line, format, &number, words, words + 1, words + 2, words + 3, words + 4) != 6)
-    return is_hidden ? WAITS_A_WHILE : NOT_WAITING;
+    return is_hidden ? WAITS_A_WHILE : is_shown && *line == 'r' ? RUNS : NOT_WAITING;
   switch (number) {
   case SYS_read: case SYS_readv: case SYS_write: case SYS_writev: case SYS_splice:
     return patience_if(is_dialogue_pipe(thread, words[0]), 1);
   case SYS_wait4: case SYS_waitid:
-    return patience_if(has_only_solver, 1);
+    // Java and asyncio keep another thread in this call all the time.
+    return patience_if(has_only_solver && thread == process, 1);
+  case SYS_nanosleep: case SYS_clock_nanosleep:
+    return SLEEPS;
   case SYS_ppoll:
     return patience_if(polls_dialogue(thread, words[0], words[1]), !words[2]);
 #ifdef SYS_poll
@@ -85,7 +92,7 @@ static enum patience thread_patience(pid_t process, pid_t thread, int has_only_s
   case SYS_select:
 #endif
   case SYS_pselect6:
-    return patience_if(selects_dialogue(thread, words[1], words[0]), !words[4]);
+    return !words[0] ? SLEEPS : patience_if(selects_dialogue(thread, words[1], words[0]), !words[4]);
 #ifdef SYS_epoll_wait
   case SYS_epoll_wait:
 #endif
@@ -97,15 +104,28 @@ static enum patience thread_patience(pid_t process, pid_t thread, int has_only_s
   return NOT_WAITING;
 }
 
-// The patience of the most patient thread. Call this after a sample of the descendants.
-static enum patience find_patience(int has_stand_in) {
-  enum patience most = NOT_WAITING;
+// Returns the patience of the most patient thread, or RUNS. A thread that sleeps is like a timer for the others. Call
+// this after a sample of the descendants.
+static int find_patience(int has_stand_in) {
+  if (sampled.wants_core) return RUNS;
+  int most = NOT_WAITING, runs = 0, sleeps = 0;
   for (int at = 0; at < process_count; at++) {
-    DIR *threads = open_threads(processes[at]);
-    for (pid_t thread; (thread = next_thread(threads));) {
-      enum patience patience = thread_patience(processes[at], thread, has_stand_in && process_count == 2);
-      most = MAX(most, patience);
+    DIR *threads = open_proc_list(processes[at], "task");
+    for (pid_t thread; (thread = next_number(threads));) {
+      int found = inspect_thread(processes[at], thread, has_stand_in && process_count == 2);
+      most = MAX(most, found), runs |= found == RUNS, sleeps |= found == SLEEPS;
     }
   }
-  return most;
+  return runs ? RUNS : sleeps ? MIN(most, WAITS_A_WHILE) : most;
+}
+
+// Whether any descendant still has one of the pipes open.
+static int holds_dialogue_pipe(void) {
+  int holds = 0;
+  for (int at = 0; at < process_count; at++) {
+    DIR *descriptors = open_proc_list(processes[at], "fd");
+    holds |= is_dialogue_pipe(processes[at], 0);
+    for (int descriptor; (descriptor = next_number(descriptors));) holds |= is_dialogue_pipe(processes[at], descriptor);
+  }
+  return holds;
 }

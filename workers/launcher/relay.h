@@ -21,6 +21,16 @@ static struct {
   long long turns;
 } transcript;
 
+static void begin_relay(void) {
+  to_solver = (struct channel){"interactor: ", -1, -1, 0, LLONG_MAX};
+  to_interactor = (struct channel){"solver:     ", -1, -1, 0, request.most_said_bytes};
+  transcript.last = NULL, transcript.is_mid_line = transcript.turns = 0;
+}
+
+static int is_too_quick_to_record(double ms) {
+  return request.recording == UNLESS_QUICK && transcript.turns >= MAX(QUICK_TURNS, QUICK_TURNS_PER_MS * ms);
+}
+
 static void record(const struct channel *channel) {
   if (channel != transcript.last) {
     if (transcript.is_mid_line) keep(&transcript.log, "\n", 1);
@@ -65,5 +75,14 @@ static void pass_on_last_words(void) {
     if (poll(&next, 1, 0) > 0) continue;
     fcntl(to_solver.to, F_SETPIPE_SZ, 2 * PIPE_BYTES);
     if (poll(&next, 1, LINGER_MS) <= 0) return;
+  }
+}
+
+// Takes what a solver has said that its interactor will never read, so that it counts towards the output limit.
+static void take_unheard_words(void) {
+  close_once(&to_interactor.to);
+  for (int parts = PIPE_BYTES / PIPE_BUF; parts > 0; parts--, pass_on(&to_interactor)) {
+    struct pollfd next = {to_interactor.from, POLLIN};
+    if (to_interactor.unsent == 0 && poll(&next, 1, 0) <= 0) return;
   }
 }

@@ -54,9 +54,10 @@ const FIELD = {
   wasJoined: 18,
   wasWaiting: 19,
   wasTold: 20,
-  saidBytes: 21,
-  dialogueBytes: 22,
-  dialogueSent: 23,
+  hadJudged: 21,
+  saidBytes: 22,
+  dialogueBytes: 23,
+  dialogueSent: 24,
 };
 const REPLY_FIELDS = Object.keys(FIELD).length;
 const REPLY_BYTES = 8 * REPLY_FIELDS;
@@ -152,6 +153,7 @@ function decodeReply(reply: Buffer, { words, cwd, spill, logSpill, seat }: Launc
       wasJoined: fields[FIELD.wasJoined] !== 0,
       wasWaiting: fields[FIELD.wasWaiting] !== 0,
       wasTold: fields[FIELD.wasTold] !== 0,
+      hadJudged: fields[FIELD.hadJudged] !== 0,
       wasTooQuick: outcome === "too quick",
       saidBytes: fields[FIELD.saidBytes],
       unheardBytes: stdoutBytes,
@@ -244,7 +246,7 @@ export class Launcher implements Runner {
       stackBytes: 0,
       heapBytes: 0,
       dialogue: current.launch.seat && {
-        ...{ wasJoined: true, wasWaiting: false, wasTold: false, wasTooQuick: false },
+        ...{ wasJoined: true, wasWaiting: false, wasTold: false, hadJudged: false, wasTooQuick: false },
         ...{ saidBytes: 0, unheardBytes: 0, transcript: empty },
       },
     });

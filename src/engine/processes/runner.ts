@@ -27,8 +27,9 @@ export interface DialogueEnd {
   wasJoined: boolean;
   /** Whether the program was waiting for the other side when it was last sampled. */
   wasWaiting: boolean;
-  /** The interactor had been shown the solver's end. */
+  /** The interactor was shown that the solver had failed. By then a tester may have hung up, or given its score. */
   wasTold: boolean;
+  hadJudged: boolean;
   /** The interactor was stopped, so that the task can start again unrecorded. */
   wasTooQuick: boolean;
   /** How much the solver said. The interactor's side counts what it records, and the solver's has an upper bound. */
