@@ -10,7 +10,7 @@ enum { LONGEST_UNTOLD_MS = 1000 };
 static struct dialogue {
   // Sockets: for callers, to the other launcher, and to a tester's stand-in.
   int listener, link, stand_in;
-  // A reading end of this side's own output, which nothing reads until the other side has ended. It prevents a broken pipe.
+  // A reading end of this side's own output, so that it never gets a broken pipe. It is read after the other's end.
   int spare;
   struct report partner;
   // For an interactor: its own time when it had read all of a failed solver, and its log's length when it was told.
@@ -137,14 +137,16 @@ static void serve_dialogue(const struct pollfd watched[DIALOGUE_POLLS]) {
 }
 
 static int has_solver_failed(void) {
-  return is_interactor() && reply.was_joined && (has_said_too_much() || (dialogue.link < 0 && !dialogue.partner.has_ended_well));
+  if (!is_interactor() || !reply.was_joined) return 0;
+  return has_said_too_much() || (dialogue.link < 0 && !dialogue.partner.has_ended_well);
 }
 
 // Call this after each sample. Returns how much of the time since the last one was the other side's.
 static double sample_dialogue(double wall_ms, double cpu_ms) {
   int has_partner = reply.was_joined && dialogue.link >= 0;
   if (has_partner) read_reports(dialogue.link, &dialogue.partner);
-  double partner_ms = count_turn(wall_ms, cpu_ms, find_patience(dialogue.stand_in >= 0), has_partner ? &dialogue.partner : NULL);
+  int patience = find_patience(dialogue.stand_in >= 0);
+  double partner_ms = count_turn(wall_ms, cpu_ms, patience, has_partner ? &dialogue.partner : NULL);
   if (has_partner) send_report(dialogue.link, (struct report){turn.is_idle ? turn.patience : NOT_WAITING, now_ms()});
   // An interactor that owes the solver a reply is not waiting for it.
   reply.was_waiting = has_partner && turn.is_idle && transcript.last != &to_interactor;
