@@ -52,6 +52,7 @@ describe.for(PROTOCOLS)("%s", (protocol) => {
     expect(hinted).toEqual(Array(2).fill(expect.stringContaining("buffers")));
   });
 
+  // `npm run test:soak` runs this file alone, since these loops would starve the benchmarks of other tests.
   test("it does so 200 times in 200, on a busy machine", { tags: "soak", timeout: 1_800_000 }, async (context) => {
     needs(context, "cc", "setsid");
     const box = new Sandbox();
